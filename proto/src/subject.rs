@@ -7,10 +7,6 @@ pub const ALL: &str = "isosceles.>";
 pub const STREAM: &str = "ISOSCELES_REASON";
 /// The subjects that the work queue captures.
 pub const REASON_ALL: &str = "isosceles.reason.>";
-/// Operators' [`Request`](crate::Request)s.
-pub const REASON_OPERATOR: &str = "isosceles.reason.default.operator";
-/// The durable pull consumer that all workers share. The fast clock creates it.
-pub const OPERATOR_CONSUMER: &str = "default-operator";
 /// How long a request may go without a sign of life from its worker before another worker gets it.
 pub const ACK_WAIT: std::time::Duration = std::time::Duration::from_secs(6);
 
@@ -20,6 +16,37 @@ pub const CANCEL_ALL: &str = "isosceles.cancel.*";
 pub const WORKER_ALL: &str = "isosceles.worker.*";
 /// Carries a [`RollCall`](crate::RollCall).
 pub const ROLL_CALL: &str = "isosceles.rollcall";
+
+/// The pools that workers can join: the usual one, and the one that an operator's Retry can ask for.
+pub const POOLS: [&str; 2] = ["default", "strong"];
+
+/// Whose [`Request`](crate::Request)s, for which pool.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Lane {
+    pub pool: &'static str,
+    /// A worker takes a member's request only when no operator's waits.
+    pub member: bool,
+}
+
+impl Lane {
+    pub const OPERATOR: Self = Self { pool: POOLS[0], member: false };
+    pub const MEMBER: Self = Self { pool: POOLS[0], member: true };
+    pub const STRONG: Self = Self { pool: POOLS[1], member: false };
+    pub const ALL: [Self; 3] = [Self::OPERATOR, Self::MEMBER, Self::STRONG];
+
+    pub fn subject(self) -> String {
+        format!("isosceles.reason.{}.{}", self.pool, self.who())
+    }
+
+    /// The durable pull consumer that the pool's workers share. The fast clock creates it.
+    pub fn consumer(self) -> String {
+        format!("{}-{}", self.pool, self.who())
+    }
+
+    fn who(self) -> &'static str {
+        if self.member { "member" } else { "operator" }
+    }
+}
 
 /// Carries a [`Progress`](crate::Progress).
 pub fn progress(request: &str) -> String {

@@ -12,6 +12,7 @@ mod reason;
 pub mod sample;
 mod server;
 pub mod step;
+pub mod tool;
 mod visibility;
 mod words;
 

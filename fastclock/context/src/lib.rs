@@ -19,7 +19,7 @@ pub fn assemble(brief: &Brief) -> Context {
     items.sort_by_key(|item| !item.named);
     let literals = words.literals.into_iter().map(|kind| Literal { kind: Some(kind) }).collect();
     let (now, people) = (step::utc(brief.at), words.people.len() as u32);
-    Context { text: words.text, literals, items, surface: brief.surface.into(), now, people }
+    Context { text: words.text, literals, items, surface: brief.surface.into(), now, people, ..Context::default() }
 }
 
 /// The newest few, the newest in each channel that is named, and any whose link is in the text.
@@ -57,7 +57,12 @@ fn sections(server: &Server, cockpit: Option<ChannelId>, words: &Words) -> Vec<I
         let named = words.names(&channel.name);
         let (section_named, section) = &mut sections[*index];
         *section_named |= named;
-        section.channels.push(ChannelItem { handle: channel.name.handle().to_owned(), kind: kind.into(), named });
+        section.channels.push(ChannelItem {
+            handle: channel.name.handle().to_owned(),
+            kind: kind.into(),
+            named,
+            ..ChannelItem::default()
+        });
     }
     sections.retain(|(_, section)| *section != Section::default());
     sections.into_iter().map(|(named, section)| Item { named, kind: Some(item::Kind::Section(section)) }).collect()
@@ -92,6 +97,7 @@ mod tests {
                 let channels: Vec<_> = section.channels.iter().map(|channel| channel.handle.as_str()).collect();
                 format!("{}: {}", section.category, channels.join(" "))
             }
+            other => format!("{other:?}"),
         };
         context.items.iter().map(line).collect()
     }

@@ -138,7 +138,8 @@ impl Queue {
         let slots = *self.slots.borrow_and_update();
         for index in fair::admitted(self.open.iter().map(|open| open.server), slots) {
             let Some(open) = self.open.get_mut(index).filter(|open| open.sequence.is_none()) else { continue };
-            let published = self.jetstream.publish(subject::REASON_OPERATOR, open.request.encode_to_vec().into());
+            let published =
+                self.jetstream.publish(subject::Lane::OPERATOR.subject(), open.request.encode_to_vec().into());
             (open.sequence, open.missed) = (Some(published.await?.await?.sequence), false);
         }
         Ok(())
@@ -158,8 +159,8 @@ impl Queue {
         stream.purge().await?;
         self.open.iter_mut().for_each(|open| open.sequence = None);
         let consumer = consumer::pull::Config {
-            durable_name: Some(subject::OPERATOR_CONSUMER.to_owned()),
-            filter_subject: subject::REASON_OPERATOR.to_owned(),
+            durable_name: Some(subject::Lane::OPERATOR.consumer()),
+            filter_subject: subject::Lane::OPERATOR.subject(),
             ack_wait: subject::ACK_WAIT,
             ..Default::default()
         };

@@ -140,7 +140,7 @@ impl Roll {
     }
 
     fn started(&mut self, progress: Option<Progress>) {
-        let Some(Progress { request, worker }) = progress else { return };
+        let Some(Progress { request, worker, .. }) = progress else { return };
         if let Some(worker) =
             self.workers.get_mut(&worker).filter(|worker| !worker.presence.requests.contains(&request))
         {

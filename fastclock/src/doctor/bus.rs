@@ -18,12 +18,17 @@ pub async fn check(report: &mut Report, nats: &Nats) -> Option<()> {
     let api = |verb: &str| format!("$JS.API.{verb}.{}", subject::STREAM);
     let [create, update, purge, delete] =
         ["CREATE", "UPDATE", "PURGE", "MSG.DELETE"].map(|it| api(&format!("STREAM.{it}")));
-    let consumer = format!("{}.{}.{}", api("CONSUMER.CREATE"), subject::OPERATOR_CONSUMER, subject::REASON_OPERATOR);
+    let consumer = format!(
+        "{}.{}.{}",
+        api("CONSUMER.CREATE"),
+        subject::Lane::OPERATOR.consumer(),
+        subject::Lane::OPERATOR.subject()
+    );
     let cancel = subject::cancel("doctor");
     let uses = Uses {
         subscribes: &[subject::RESULT_ALL, subject::PROGRESS_ALL, subject::WORKER_ALL, subject::ROLL_CALL],
         publishes: &[
-            subject::REASON_OPERATOR,
+            &subject::Lane::OPERATOR.subject(),
             subject::ROLL_CALL,
             &cancel,
             &create,

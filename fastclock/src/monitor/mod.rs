@@ -88,7 +88,7 @@ fn note(text: &str) {
 
 /// Tells the queue's depth again and again, or `None` while there is no queue.
 async fn sound_queue(client: Client, tell: mpsc::Sender<Option<Depth>>) {
-    let subject = format!("$JS.API.CONSUMER.INFO.{}.{}", subject::STREAM, subject::OPERATOR_CONSUMER);
+    let subject = format!("$JS.API.CONSUMER.INFO.{}.{}", subject::STREAM, subject::Lane::OPERATOR.consumer());
     loop {
         let asked = tokio::time::timeout(DEPTH_PATIENCE, client.send_request(subject.clone(), Request::new())).await;
         let depth = asked.ok().and_then(|reply| serde_json::from_slice(&reply.ok()?.payload).ok());

@@ -141,10 +141,14 @@ mod tests {
         let (mut watcher, id) = (Watcher::new("result".parse().ok()), || "7-1".to_owned());
         watcher.see(
             1000,
-            subject::REASON_OPERATOR,
+            &subject::Lane::OPERATOR.subject(),
             &Request { id: id(), directive: 7, ..Request::default() }.encode_to_vec(),
         );
-        watcher.see(1040, &subject::progress("7-1"), &Progress { request: id(), worker: "a".into() }.encode_to_vec());
+        watcher.see(
+            1040,
+            &subject::progress("7-1"),
+            &Progress { request: id(), worker: "a".into(), text: String::new() }.encode_to_vec(),
+        );
         let line =
             watcher.see(1900, &subject::result("7-1"), &Answer { request: id(), ..Answer::default() }.encode_to_vec());
         assert!(line.unwrap().to_string().contains("d7 after 900 ms (40 ms queued)"));

@@ -16,6 +16,7 @@ pub struct Config {
     pub model: Model,
     pub ledger: Ledger,
     pub limits: Limits,
+    pub context: Context,
     pub http: Http,
     pub log: Log,
 }
@@ -69,6 +70,17 @@ pub struct Model {
     pub max_tokens: NonZeroU32,
     /// Needed only where the server does not tell its context size.
     pub context_tokens: Option<NonZeroU32>,
+    pub pool: Pool,
+}
+
+/// The requests that a slowclock takes.
+#[derive(Clone, Copy, Debug, Default, Deserialize, PartialEq)]
+#[serde(rename_all = "lowercase")]
+pub enum Pool {
+    #[default]
+    Default,
+    /// Only those for which an operator asks a stronger model.
+    Strong,
 }
 
 impl Default for Model {
@@ -81,6 +93,7 @@ impl Default for Model {
             timeout_seconds: count(300),
             max_tokens: count(1024),
             context_tokens: None,
+            pool: Pool::Default,
         }
     }
 }
@@ -114,6 +127,10 @@ pub struct Limits {
     pub click_seconds: NonZeroU32,
     /// How long Discord must show no trace of an interrupted step before it is sent again.
     pub settle_seconds: NonZeroU32,
+    /// What one member may ask in an hour. With 0, members get no answers.
+    pub member_questions_per_hour: u32,
+    /// What all members of a server may ask in an hour.
+    pub server_questions_per_hour: u32,
 }
 
 impl Default for Limits {
@@ -126,8 +143,19 @@ impl Default for Limits {
             answer_seconds: count(600),
             click_seconds: count(86_400),
             settle_seconds: count(5),
+            member_questions_per_hour: 20,
+            server_questions_per_hour: 600,
         }
     }
+}
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Context {
+    /// A folder of Markdown and text files.
+    pub documents: Option<PathBuf>,
+    /// A TOML file of projects, agents and links.
+    pub ecosystem: Option<PathBuf>,
 }
 
 #[derive(Debug, Default, Deserialize)]

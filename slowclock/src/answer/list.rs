@@ -19,9 +19,10 @@ pub fn flatten(plan: &Plan, context: &Context) -> Result<Actions, Failure> {
         Ok(()) if list.actions.is_empty() => Err(empty()),
         // A change may be true already and count for nothing there, so what is left could be under the cap.
         Err(Stop::Full) if !list.actions.iter().all(is_create) => Err(unusable(TOO_LARGE)),
-        Ok(()) | Err(Stop::Full) => {
-            Ok(Actions { actions: list.actions.into_iter().map(|kind| Action { kind: Some(kind) }).collect() })
-        }
+        Ok(()) | Err(Stop::Full) => Ok(Actions {
+            actions: list.actions.into_iter().map(|kind| Action { kind: Some(kind) }).collect(),
+            ..Actions::default()
+        }),
         Err(Stop::Invalid(why)) => Err(unusable(why)),
     }
 }

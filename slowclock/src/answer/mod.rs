@@ -41,7 +41,7 @@ pub fn parse(text: &str, context: &Context) -> Result<Proposal, Failure> {
         Answer::Clarify { question } => ResponseType::Clarify(prose(&question)?),
         Answer::Converse { reply } => ResponseType::Converse(prose(&reply)?),
     };
-    Ok(Proposal { response_type: Some(response_type) })
+    Ok(Proposal { response_type: Some(response_type), ..Proposal::default() })
 }
 
 /// The inside of a code fence that opens the text or one of its lines. JSON has no line that begins like one.

@@ -34,7 +34,7 @@ pub async fn run(config: Result<Config, ConfigError>) -> ExitCode {
 
 async fn bus(report: &mut Report, nats: &Nats) -> Option<()> {
     let mut broker = Broker::check(report, nats, crate::NAME).await?;
-    let (stream, consumer) = (subject::STREAM, subject::OPERATOR_CONSUMER);
+    let (stream, consumer) = (subject::STREAM, subject::Lane::OPERATOR.consumer());
     let asks = &format!("$JS.API.CONSUMER.MSG.NEXT.{stream}.{consumer}");
     let [progress, result, worker] = [subject::progress, subject::result, subject::worker].map(|of| of("doctor"));
     let publishes = &[progress.as_str(), &result, &worker, &format!("$JS.ACK.{stream}.{consumer}.doctor")];
@@ -43,7 +43,8 @@ async fn bus(report: &mut Report, nats: &Nats) -> Option<()> {
         Some(_) => report.ok("queue", "the work queue is there"),
         None => report.fail("queue", "there is no work queue. Start fastclock, which creates it, with this nats.url"),
     }
-    let (denied, _) = broker.attempt(&Uses { subscribes: &[], publishes: &[subject::REASON_OPERATOR], asks }).await;
+    let (denied, _) =
+        broker.attempt(&Uses { subscribes: &[], publishes: &[&subject::Lane::OPERATOR.subject()], asks }).await;
     if denied.is_empty() {
         report.warn("wall", "NATS lets it publish requests. Give it a user of its own, as deploy/nats.conf does");
     } else {

@@ -97,7 +97,7 @@ impl<'a> Map<'a> {
                     map.shown.roles.push(role);
                     map.named.roles.extend(item.named.then_some(role.as_str()));
                 }
-                None => {}
+                _ => {}
             }
         }
         // `#design` is a channel, even on a server with a category or a role called Design.

@@ -142,7 +142,6 @@ fn the_request_comes_with_what_it_names_and_examples_of_that() {
     let mut context = context("another #room-0-1, in area 1, like room-1-2 and for #guest", 3);
     for item in &mut context.items {
         match item.kind.as_mut().unwrap() {
-            item::Kind::Post(_) => {}
             item::Kind::Role(role) => item.named = role == "Guest",
             item::Kind::Section(section) => {
                 for channel in &mut section.channels {
@@ -150,6 +149,7 @@ fn the_request_comes_with_what_it_names_and_examples_of_that() {
                     item.named |= channel.named;
                 }
             }
+            _ => {}
         }
     }
     let messages = prompt(&context).messages;

@@ -150,7 +150,11 @@ impl Worker {
         } else {
             return self.queue.tell(&receipt, AckKind::Nak(None)).await;
         }
-        self.publish(subject::progress(&id), &Progress { request: id, worker: self.reasoner.worker.clone() }).await;
+        self.publish(
+            subject::progress(&id),
+            &Progress { request: id, worker: self.reasoner.worker.clone(), text: String::new() },
+        )
+        .await;
         self.announce().await;
     }
 
@@ -225,7 +229,7 @@ impl Worker {
         };
         let worker = self.reasoner.worker.clone();
         let requests = self.jobs.keys().cloned().collect();
-        let presence = Presence { worker, model, model_fault, slots: self.slots, requests };
+        let presence = Presence { worker, model, model_fault, slots: self.slots, requests, pool: String::new() };
         meters::announced(&presence, self.is_linked());
         self.publish(subject::worker(&presence.worker), &presence).await;
     }

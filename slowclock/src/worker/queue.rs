@@ -8,7 +8,7 @@ use std::time::Duration;
 use async_nats::jetstream::AckKind;
 use async_nats::{Client, Message, StatusCode, Subject, SubscribeError, Subscriber};
 use futures_util::StreamExt;
-use isosceles_proto::subject::{OPERATOR_CONSUMER, STREAM};
+use isosceles_proto::subject::{Lane, STREAM};
 use tokio::time::Instant;
 
 /// How long the broker holds a pull. A request is delivered the moment it arrives, so this delays nothing.
@@ -89,7 +89,7 @@ impl Queue {
     async fn pull(&mut self) {
         self.pulls += 1;
         let life = if std::mem::take(&mut self.found) { PULL_LIFE } else { TRIAL_LIFE };
-        let subject = format!("$JS.API.CONSUMER.MSG.NEXT.{STREAM}.{OPERATOR_CONSUMER}");
+        let subject = format!("$JS.API.CONSUMER.MSG.NEXT.{STREAM}.{}", Lane::OPERATOR.consumer());
         let body = format!(r#"{{"batch":1,"expires":{}}}"#, life.as_nanos());
         let _ = self.client.publish_with_reply(subject, self.reply_subject(), body.into()).await;
         // A pull that the broker has not ended by then was lost.

@@ -50,8 +50,8 @@ impl Bus {
             ..Default::default()
         };
         let workers = consumer::pull::Config {
-            durable_name: Some(subject::OPERATOR_CONSUMER.into()),
-            filter_subject: subject::REASON_OPERATOR.into(),
+            durable_name: Some(subject::Lane::OPERATOR.consumer().into()),
+            filter_subject: subject::Lane::OPERATOR.subject().into(),
             ack_wait: subject::ACK_WAIT,
             ..Default::default()
         };
@@ -92,7 +92,7 @@ impl Bus {
 
     pub async fn ask(&self, request: &Request) {
         let queue = jetstream::new(self.client.clone());
-        queue.publish(subject::REASON_OPERATOR, request.encode_to_vec().into()).await.unwrap().await.unwrap();
+        queue.publish(subject::Lane::OPERATOR.subject(), request.encode_to_vec().into()).await.unwrap().await.unwrap();
     }
 
     pub async fn answer(&mut self) -> Answer {
@@ -121,7 +121,7 @@ impl Bus {
     pub async fn queue(&self, wanted: impl Fn(&consumer::Info) -> bool) {
         let queue = jetstream::new(self.client.clone()).get_stream(subject::STREAM).await.unwrap();
         let search = async {
-            while !wanted(&queue.consumer_info(subject::OPERATOR_CONSUMER).await.unwrap()) {
+            while !wanted(&queue.consumer_info(subject::Lane::OPERATOR.consumer()).await.unwrap()) {
                 tokio::time::sleep(Duration::from_millis(5)).await;
             }
         };

@@ -44,7 +44,7 @@ impl Agent {
             }
             (_, Some(ResponseType::Clarify(text))) => replied(text, true),
             (_, Some(ResponseType::Converse(text))) => replied(text, false),
-            (_, None) => rejected(vec![
+            _ => rejected(vec![
                 Code::OutputOffSchema.because("The model's answer holds nothing that this fastclock can use."),
             ]),
         };

@@ -99,7 +99,9 @@ pub fn fitting(literals: &Literals, map: &Map, surface: Surface) -> Vec<Example>
     };
     let (into_new, own) = (when(new_names > 0, content::NEW_CHANNEL), when(!map.posts.is_empty(), content::OWN_POST));
     let mut examples = match surface {
-        Surface::Scaffold => [content::FORMS, own, into_new, &tending].concat(),
+        Surface::Scaffold | Surface::Chat | Surface::Schedule | Surface::Run => {
+            [content::FORMS, own, into_new, &tending].concat()
+        }
         Surface::Post => [&tending, content::FORMS, into_new, own, quoted].concat(),
     };
 

@@ -142,7 +142,10 @@ impl World {
     }
 
     pub fn answer(&mut self, request: &str, actions: Vec<Action>) {
-        let proposal = Proposal { response_type: Some(ResponseType::Plan(Actions { actions })) };
+        let proposal = Proposal {
+            response_type: Some(ResponseType::Plan(Actions { actions, ..Actions::default() })),
+            ..Proposal::default()
+        };
         self.input(Input::Answer(Box::new(Answer {
             request: request.into(),
             call: None,
