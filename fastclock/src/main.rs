@@ -11,6 +11,8 @@ mod monitor;
 mod queries;
 mod recall;
 mod run;
+#[allow(dead_code)]
+mod sources;
 mod story;
 
 use std::path::PathBuf;

@@ -1,5 +1,22 @@
 //! The payload that the model sees: the operator's words, and the server's parts by handle, most relevant first.
 
+mod document;
+mod ecosystem;
+mod folder;
+mod front_matter;
+mod library;
+mod passages;
+mod rank;
+mod sources;
+#[cfg(test)]
+mod sources_tests;
+mod terms;
+
+pub use ecosystem::Ecosystem;
+pub use library::Library;
+pub use rank::{Ranker, rank};
+pub use sources::{Finding, Indexer, Sources};
+
 use std::collections::{HashMap, HashSet};
 
 use isosceles_proto::{ChannelItem, Context, Item, Literal, PostItem, Section, Surface, item};

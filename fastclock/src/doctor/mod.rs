@@ -1,6 +1,7 @@
 //! `fastclock doctor`. It changes nothing, and is safe while the clocks run.
 
 mod bus;
+mod context;
 mod discord;
 mod ledger;
 mod server;
@@ -14,6 +15,7 @@ pub async fn run(config: Result<Config, ConfigError>) -> ExitCode {
     let mut report = Report::default();
     if let Some(config) = report.settings(config) {
         let book = ledger::check(&mut report, &config.ledger.dir);
+        context::check(&mut report, &config.context);
         discord::check(&mut report, &config.discord, book.as_ref()).await;
         bus::check(&mut report, &config.nats).await;
     }
