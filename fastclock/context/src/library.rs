@@ -20,7 +20,7 @@ const COMMON: f32 = 0.25;
 /// The guess from a word's length weighs as much as so many documents.
 const GUESS_WEIGHT: f32 = 8.0;
 /// A document is relevant if it holds this share of a query's surprise, or the surprise of one rare word.
-const SHARE_NEEDED: f32 = 0.2;
+const SHARE_NEEDED: f32 = 0.25;
 const SURPRISE_ENOUGH: f32 = 2.0;
 /// Only a query's rarest words are looked up, which bounds the time.
 const WORDS_USED: usize = 24;
@@ -169,7 +169,7 @@ fn clues<'a>(query: &str, shelves: &'a [Arc<Shelf>], all: usize) -> (Vec<Clue<'a
             if chance < COMMON { -chance.ln() } else { 0.0 }
         };
         let surprise_in_text = surprise(if recurs { guess / 2.0 } else { guess });
-        let surprise_in_name = 2.0 * surprise(guess / 2.0);
+        let surprise_in_name = surprise(guess / 2.0);
         total += surprise_in_text;
         if (holders > 0 && surprise_in_text > 0.0) || (named > 0 && surprise_in_name > 0.0) {
             clues.push(Clue { places, rarity: rarity(holders, all), surprise_in_text, surprise_in_name });
