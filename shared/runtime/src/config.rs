@@ -1,5 +1,6 @@
 //! The settings and their defaults. Both clocks read the same file, so each knows every key.
 
+use std::collections::BTreeMap;
 use std::net::SocketAddr;
 use std::num::NonZeroU32;
 use std::path::PathBuf;
@@ -17,6 +18,7 @@ pub struct Config {
     pub ledger: Ledger,
     pub limits: Limits,
     pub context: Context,
+    pub tools: Tools,
     pub http: Http,
     pub log: Log,
 }
@@ -156,6 +158,58 @@ pub struct Context {
     pub documents: Option<PathBuf>,
     /// A TOML file of projects, agents and links.
     pub ecosystem: Option<PathBuf>,
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Tools {
+    /// An `mcpServers` JSON file.
+    pub file: Option<PathBuf>,
+    pub servers: BTreeMap<String, ToolServer>,
+}
+
+/// Without `command` and `url`, it adds to the entry of that name in `tools.file`.
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct ToolServer {
+    pub command: Option<Text>,
+    pub args: Option<Vec<Text>>,
+    pub cwd: Option<Text>,
+    pub env: BTreeMap<String, Text>,
+    /// For a second process, which takes the consequential calls.
+    pub gated_env: BTreeMap<String, Text>,
+    pub url: Option<Text>,
+    pub headers: BTreeMap<String, Text>,
+    /// For a second connection, which takes the consequential calls.
+    pub gated_headers: BTreeMap<String, Text>,
+    /// The tools that run without an approval.
+    pub read_only: Vec<String>,
+    pub timeout_seconds: Option<NonZeroU32>,
+    pub disabled: Option<bool>,
+}
+
+/// A value for a tool server. It may be a secret, or refer to one.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(from = "Scalar")]
+pub struct Text(pub SecretString);
+
+/// Without fractions, since `3.10` would become `3.1`.
+#[derive(Deserialize)]
+#[serde(untagged, expecting = "it must be text in quotes")]
+enum Scalar {
+    Text(String),
+    Number(i64),
+    Switch(bool),
+}
+
+impl From<Scalar> for Text {
+    fn from(scalar: Scalar) -> Self {
+        Self(SecretString::from(match scalar {
+            Scalar::Text(text) => text,
+            Scalar::Number(number) => number.to_string(),
+            Scalar::Switch(on) => on.to_string(),
+        }))
+    }
 }
 
 #[derive(Debug, Default, Deserialize)]

@@ -8,6 +8,7 @@ pub mod health;
 pub mod http;
 mod load;
 pub mod log;
+pub mod tools;
 
 pub use config::Config;
 pub use load::ConfigError;

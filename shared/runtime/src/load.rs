@@ -33,7 +33,7 @@ impl Config {
         Self::from_sources(file.or(default.exists().then_some(default)), variables)
     }
 
-    fn from_sources(
+    pub(crate) fn from_sources(
         file: Option<&Path>,
         variables: impl IntoIterator<Item = (String, String)>,
     ) -> Result<Self, ConfigError> {
@@ -44,17 +44,8 @@ impl Config {
         for (name, text) in variables {
             // Compose and shells pass unset variables on as empty ones.
             let Some(key) = name.strip_prefix(PREFIX).filter(|_| !text.is_empty()) else { continue };
-            let key = key.to_lowercase().replace("__", ".");
-            // Values stay text until their type is known, or a password of digits would become a number.
-            let value = match key.as_str() {
-                "discord.servers" => text
-                    .trim_matches(['[', ']'])
-                    .split([',', ' '])
-                    .filter(|id| !id.is_empty())
-                    .collect::<Vec<_>>()
-                    .into(),
-                _ => Value::from(text),
-            };
+            let (key, value) = setting(key, text)
+                .map_err(|problem| ConfigError::Invalid { place: name.clone(), problem: problem.to_owned() })?;
             figment = figment.merge(Named(name, Serialized::default(&key, value)));
         }
         let config: Self = figment.extract_lossy().map_err(explain)?;
@@ -90,17 +81,35 @@ impl Config {
     }
 }
 
+/// A variable's key and value. Values stay text until their type is known, or a password of digits would become a number.
+fn setting(name: &str, text: String) -> Result<(String, Value), &'static str> {
+    let key = name.to_lowercase().replace("__", ".");
+    let items = || text.split([',', ' ', '[', ']', '"', '\'']).filter(|item| !item.is_empty()).collect::<Vec<_>>();
+    let value = match key.splitn(5, '.').collect::<Vec<_>>()[..] {
+        ["discord", "servers"] | ["tools", "servers", _, "read_only"] => items().into(),
+        ["tools", "servers", _, "args"] if text.contains(['[', '"', '\'']) => {
+            json5::from_str::<Vec<String>>(&text).map_err(|_| r#"it must be a list, such as ["-r", "a b"]"#)?.into()
+        }
+        ["tools", "servers", _, "args"] => text.split_whitespace().collect::<Vec<_>>().into(),
+        // A variable's name keeps its case, and no shell allows the hyphens of a header's.
+        ["tools", "servers", server, table, _] => {
+            let last = name.splitn(5, "__").last().unwrap_or_default();
+            let last = if table.ends_with("headers") { last.replace('_', "-") } else { last.to_owned() };
+            return Ok((format!("tools.servers.{server}.{table}.{last}"), text.into()));
+        }
+        _ => text.into(),
+    };
+    Ok((key, value))
+}
+
 impl Nats {
     /// The file is read only by what connects, so that other commands work without it.
     pub(crate) fn password(&self) -> Result<Option<SecretString>, ConfigError> {
         let (None, Some(path)) = (&self.password, &self.password_file) else { return Ok(self.password.clone()) };
-        match read(path)?.trim_start_matches('\u{feff}').trim_end_matches(['\r', '\n']) {
-            "" => Err(ConfigError::Invalid {
-                place: "nats.password_file".to_owned(),
-                problem: format!("{} is empty; put the password in it", path.display()),
-            }),
-            password => Ok(Some(password.into())),
-        }
+        read_secret(path)?.map(Some).ok_or_else(|| ConfigError::Invalid {
+            place: "nats.password_file".to_owned(),
+            problem: format!("{} is empty; put the password in it", path.display()),
+        })
     }
 }
 
@@ -131,18 +140,25 @@ fn clean_token(text: &str) -> Result<SecretString, ConfigError> {
     }
 }
 
-fn read(path: &Path) -> Result<String, ConfigError> {
+/// Without the line ending. Nothing, if the file is empty.
+pub(crate) fn read_secret(path: &Path) -> Result<Option<SecretString>, ConfigError> {
+    let text = read(path)?;
+    let secret = text.trim_start_matches('\u{feff}').trim_end_matches(['\r', '\n']);
+    Ok((!secret.is_empty()).then(|| secret.into()))
+}
+
+pub(crate) fn read(path: &Path) -> Result<String, ConfigError> {
     std::fs::read_to_string(path).map_err(|cause| ConfigError::Unreadable { path: path.to_owned(), cause })
 }
 
-fn explain(error: figment::Error) -> ConfigError {
+pub(crate) fn explain(error: figment::Error) -> ConfigError {
     use figment::error::Kind;
     let key = error.path.join(".");
     let problem = match &error.kind {
         Kind::UnknownField(..) if key == "discord.token" => {
             "`discord.token` is no key; set DISCORD_TOKEN, or discord.token_file".into()
         }
-        _ if key.ends_with("url") && !matches!(error.kind, Kind::UnknownField(..)) => {
+        _ if key.ends_with("url") && !key.starts_with("tools.") && !matches!(error.kind, Kind::UnknownField(..)) => {
             format!("`{key}` must be a whole address, such as http://127.0.0.1:8080/v1 or nats://127.0.0.1:4222")
         }
         _ if key == "http.listen" => "`http.listen` must be an IP address and a port, such as 127.0.0.1:9410".into(),
@@ -152,6 +168,8 @@ fn explain(error: figment::Error) -> ConfigError {
             let wanted = match wanted.as_str() {
                 "a nonzero u32" => "a whole number above 0",
                 "u32" | "u64" => "a whole number",
+                "a sequence" if key.ends_with("args") || key.ends_with("read_only") => r#"a list, such as ["a", "b"]"#,
+                "a map" => "a table of names and values",
                 "a sequence" => "a list, such as [1, 2]",
                 other => other,
             };
@@ -169,7 +187,7 @@ fn explain(error: figment::Error) -> ConfigError {
 }
 
 /// A source that errors call by the name of its file or variable.
-struct Named<P>(String, P);
+pub(crate) struct Named<P>(pub String, pub P);
 
 impl<P: Provider> Provider for Named<P> {
     fn metadata(&self) -> Metadata {

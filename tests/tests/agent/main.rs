@@ -13,6 +13,7 @@ mod recovery;
 mod reorganize;
 mod scaffold;
 mod setup;
+mod tool_client;
 mod undo;
 mod walls;
 

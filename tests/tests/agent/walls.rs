@@ -14,6 +14,7 @@ const LEDGER: &str = "fastclock-ledger";
 const DISCORD: &str = "fastclock-discord";
 const GATED: &str = "fastclock-gated";
 const BLUEPRINT: &str = "fastclock-blueprint";
+const TOOLS: &str = "fastclock-tools";
 const NETWORK: &[&str] = &["tokio", "mio", "socket2", "hyper", "reqwest", "ureq", "curl", "async-nats", "rustls"];
 
 /// A crate, the workspace crates that it may use, and prefixes of the outside crates that it must not reach.
@@ -27,8 +28,9 @@ const WALLS: &[(&str, &[&str], &[&str])] = &[
     (LEDGER, &[PROTO, SHARED], NETWORK),
     (BLUEPRINT, &[PROTO, SHARED], NETWORK),
     (DISCORD, &[PROTO, SHARED, CORE], &[]),
-    (GATED, &[PROTO, SHARED, CORE, DISCORD], &[]),
-    ("fastclock", &[PROTO, SHARED, RUNTIME, CORE, CONTEXT, LEDGER, BLUEPRINT, DISCORD, GATED], &[]),
+    (TOOLS, &[PROTO, SHARED, CORE], &["twilight"]),
+    (GATED, &[PROTO, SHARED, CORE, DISCORD, TOOLS], &[]),
+    ("fastclock", &[PROTO, SHARED, RUNTIME, CORE, CONTEXT, LEDGER, BLUEPRINT, DISCORD, TOOLS, GATED], &[]),
     ("slowclock", &[PROTO, SHARED, RUNTIME], &["twilight", "rmcp"]),
     ("isosceles-sandbox", &[PROTO, RUNTIME], &["twilight"]),
 ];
