@@ -67,8 +67,8 @@ impl Call {
             _ => return Err(Failure::Stopped(None).to_string()),
         };
         if self.class == Class::Consequential {
-            let fresh = Listing::read(&peer, &session.server).await;
-            if fresh.as_ref().ok() != Some(&*listing) {
+            let fresh = Listing::read(&peer, &session.server, Some(self.names().1)).await;
+            if !fresh.as_ref().is_ok_and(|fresh| fresh.tool(&self.tool) == listing.tool(&self.tool)) {
                 session.stale.notify_one();
             }
             listing = fresh.map_err(|failure| failure.to_string())?.into();

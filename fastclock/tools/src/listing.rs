@@ -22,16 +22,17 @@ pub struct Listing {
 }
 
 impl Listing {
-    pub async fn read(peer: &Peer<RoleClient>, server: &ServerSettings) -> Result<Self, Failure> {
+    /// With `only`, it keeps just the tool of that own name, and stops at its page.
+    pub async fn read(peer: &Peer<RoleClient>, server: &ServerSettings, only: Option<&str>) -> Result<Self, Failure> {
         let patience = server.patience();
-        tokio::time::timeout(patience, Self::pages(peer, server)).await.map_err(|_| Failure::Silent(patience))?
+        tokio::time::timeout(patience, Self::pages(peer, server, only)).await.map_err(|_| Failure::Silent(patience))?
     }
 
     pub fn tool(&self, name: &str) -> Option<&Tool> {
         self.position(name).ok().map(|at| &self.tools[at])
     }
 
-    async fn pages(peer: &Peer<RoleClient>, server: &ServerSettings) -> Result<Self, Failure> {
+    async fn pages(peer: &Peer<RoleClient>, server: &ServerSettings, only: Option<&str>) -> Result<Self, Failure> {
         let (mut listing, mut cursor) = (Self::default(), None);
         for _ in 0..=TOOLS_MAX {
             let page = peer.list_tools(Some(PaginatedRequestParams::default().with_cursor(cursor))).await;
@@ -39,13 +40,13 @@ impl Listing {
             if listing.tools.len() + listing.skipped.len() + page.tools.len() > TOOLS_MAX {
                 return Err(Failure::TooMany);
             }
-            for offered in &page.tools {
+            for offered in page.tools.iter().filter(|offered| only.is_none_or(|name| offered.name == name)) {
                 if let Err(reason) = listing.add(offered, server) {
                     listing.skipped.push((server.quote(&offered.name), reason));
                 }
             }
             cursor = page.next_cursor;
-            if cursor.is_none() {
+            if cursor.is_none() || (only.is_some() && !listing.tools.is_empty()) {
                 return Ok(listing);
             }
         }

@@ -107,7 +107,7 @@ impl Session {
 
     async fn refresh(&self, peer: &Peer<RoleClient>) -> Result<Infallible, Failure> {
         loop {
-            let listing = Listing::read(peer, &self.server).await?;
+            let listing = Listing::read(peer, &self.server, None).await?;
             if !matches!(&*self.state.borrow(), State::Up(_, known) if **known == listing) {
                 let server = &self.server.name;
                 tracing::info!(server, tools = listing.tools.len(), "a tool server has listed its tools");

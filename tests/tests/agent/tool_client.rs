@@ -158,6 +158,7 @@ fn every_page_is_listed_and_only_the_settings_make_a_tool_read_only() {
         for unknown in ["box.nothing", "other.echo", "echo"] {
             assert_is(rig.act_as_checked(unknown, ""), &["NotSent", "there is no tool"]);
         }
+        assert_is(rig.act("box.copy_vehicle"), &["copy_vehicle was called"]);
         assert_eq!(rig.act("box.append"), returned("appended"));
         assert_eq!(rig.file("effects"), "once\n");
     }

@@ -153,12 +153,14 @@ fn values(
 ) -> Result<Values, String> {
     let mut values = Values::new();
     for (name, text) in table {
-        let value = SecretString::from(expander.expand(&format!("{key}.{name}"), text)?);
+        if !is_valid(name, "") {
+            // It is not repeated, since `NAME=value` may have been put there.
+            return Err(format!("a name in `{key}` is empty, or has a character that it cannot have, such as `=`"));
+        }
+        let key = format!("{key}.{name}");
+        let value = SecretString::from(expander.expand(&key, text)?);
         if !is_valid(name, value.expose_secret()) {
-            // Not even the name is repeated, since `NAME=value` may have been put there.
-            return Err(format!(
-                "a name or value in `{key}` has a character that it cannot have, such as a line break"
-            ));
+            return Err(format!("`{key}` has a character that it cannot have, such as a line break or an accent"));
         }
         values.push((name.clone(), value));
     }

@@ -97,6 +97,7 @@ fn each_mistake_is_named_without_its_secret() {
         (table("command = 'x'\nenv.T = '${hunter2'"), "without a `}`"),
         (table("command = 'x'\nenv.T = 3.10"), "text in quotes"),
         (table("command = 'x'\nenv = 'T=hunter2'"), "a table of names"),
+        (table("command = 'x'\nenv.'T=hunter2' = ''"), "a name in `env`"),
         (table("command = 'x'\ngated_headers.A = 'hunter2'"), "takes `env`"),
         (table("url = 'http://localhost'\ngated_env.A = 'hunter2'"), "takes `headers`"),
         (table("url = 'http://localhost'\nheaders.A = \"hunter2\\nx\""), "line break"),
