@@ -4,6 +4,7 @@ mod blueprint_cli;
 mod bus;
 mod doctor;
 mod engine;
+mod errand;
 mod invite;
 mod ledger_cli;
 mod meters;
@@ -11,9 +12,9 @@ mod monitor;
 mod queries;
 mod recall;
 mod run;
-#[allow(dead_code)]
 mod sources;
 mod story;
+mod tools;
 
 use std::path::PathBuf;
 use std::process::ExitCode;

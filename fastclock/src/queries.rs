@@ -13,7 +13,7 @@ type Draw = Box<dyn FnOnce(&Server) -> Result<Card, LedgerError> + Send>;
 
 impl Engine {
     pub(crate) fn answer(&self, ticket: Ticket, guild: GuildId, query: Query) {
-        let (api, dir) = (self.api.clone(), self.ledger.storage().dir().to_owned());
+        let (api, dir) = (self.parts.api.clone(), self.ledger.storage().dir().to_owned());
         let ready = |card: Card| -> Draw { Box::new(|_| Ok(card)) };
         let Some((server, setup)) = self.agent.server(guild) else {
             return crate::engine::refuse(
@@ -22,18 +22,35 @@ impl Engine {
                 &Code::ServerUnavailable.because("The bot is no longer in this server."),
             );
         };
+        let desk = self.agent.book().desk(guild);
         let draw: Draw = match query {
             // The box was the answer.
             Query::Form(_) => return,
             Query::Status => {
-                let (status, survey) = (self.agent.status(guild), self.bus.survey());
-                let (uptime, entries) = (self.started.elapsed(), self.ledger.head().seq);
+                let (status, survey) = (self.agent.status(guild), self.parts.bus.survey());
+                let around = card::Surroundings {
+                    uptime: self.started.elapsed(),
+                    ledger_entries: self.ledger.head().seq,
+                    reads_content: api.reads_content(),
+                    sources: self.parts.sources.current().status(),
+                    tools: self.agent.tools().clone(),
+                };
                 tokio::spawn(async move {
-                    api.reply(&ticket, &card::status(&status, &survey.await.unwrap_or_default(), uptime, entries)).await
+                    api.reply(&ticket, &card::status(&status, &survey.await.unwrap_or_default(), &around)).await
                 });
                 return;
             }
             Query::Approvals => ready(card::approvals(server, self.agent.awaiting_click(guild))),
+            Query::Tasks(None) => ready(card::tasks(desk)),
+            Query::Tasks(Some(number)) => ready(card::task(desk, number)),
+            Query::Schedules => ready(card::schedules(desk, server)),
+            Query::Autonomy => ready(card::autonomy(desk)),
+            Query::Competence => ready(card::competence(self.agent.book().attempts(guild))),
+            Query::Memory => ready(card::memory(desk, &self.agent.lessons(guild).collect::<Vec<_>>())),
+            Query::Tools(search) => {
+                let tools = self.agent.tools().clone();
+                Box::new(move |_| Ok(card::tools(&tools, &search)))
+            }
             Query::Export => {
                 Box::new(move |server| Ok(card::export(server, fastclock_blueprint::export(server, setup))))
             }

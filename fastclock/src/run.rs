@@ -5,18 +5,18 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow};
 use fastclock_core::{Agent, Book, Gate, Input, Limits};
-use fastclock_discord::{
-    Api, BlueprintReader, Gateway, Intake, LoginError, OperatorRoles, Rest, identify, log_in, whose,
-};
+use fastclock_discord::{Api, BlueprintReader, Gateway, Intake, LoginError, Rest, Setups, identify, log_in, whose};
 use fastclock_gated::Gated;
 use fastclock_ledger::{Folder, Ledger, LedgerError};
+use fastclock_tools::Actor;
 use isosceles_runtime::bus::BusError;
 use isosceles_runtime::{Config, ConfigError, SecretString, config};
-use isosceles_shared::GuildId;
-use tokio::sync::mpsc;
+use isosceles_shared::{Brief, GuildId};
+use tokio::sync::{mpsc, watch};
 
 use crate::bus::Bus;
-use crate::engine::Engine;
+use crate::engine::{Engine, Parts};
+use crate::errand::Errands;
 use crate::meters;
 
 const INBOX_SIZE: usize = 8192;
@@ -38,10 +38,13 @@ pub fn run(config: Config) -> Result<()> {
 async fn serve(config: Config, token: SecretString, ledger: Ledger<Folder>, book: Book) -> Result<()> {
     let mut stop = Box::pin(isosceles_runtime::stop_signal()?);
     let (inbox, arrivals) = mpsc::channel(INBOX_SIZE);
+    let sources = crate::sources::watch(&config.context);
+    let (tools, actor) = crate::tools::start(&config)?;
+    tokio::spawn(crate::tools::announce(tools.registry(), inbox.clone()));
     let (bus, bus_driver) = Bus::connect(&config.nats, inbox.clone()).await?;
     let mut bus_driver = tokio::spawn(bus_driver);
     let (api, gated, gateway) = tokio::select! {
-        connected = connect(&config.discord, &token) => connected?,
+        connected = connect(&config.discord, &token, actor) => connected?,
         () = &mut stop => return Ok(()),
     };
 
@@ -49,13 +52,17 @@ async fn serve(config: Config, token: SecretString, ledger: Ledger<Folder>, book
         listed: config.discord.servers.iter().copied().map(GuildId).collect(),
         application_owner: api.application_owner,
     };
-    let roles = OperatorRoles::default();
-    book.setups().iter().for_each(|(guild, setup)| roles.set(*guild, setup.role));
+    let setups = Setups::default();
+    book.setups().iter().for_each(|(guild, setup)| setups.set(*guild, *setup));
     let read = |source: &str, bytes: &[u8]| fastclock_blueprint::read(source, bytes).map_err(|error| error.to_string());
     let blueprints = BlueprintReader { size_max: fastclock_blueprint::SIZE_MAX, read };
-    let intake = Intake::new(api.clone(), gate.clone(), roles.clone(), inbox.clone(), blueprints);
-    let agent = Agent::new(book, gate, limits(&config.limits), fastclock_context::assemble);
-    let mut engine = Engine::new(agent, ledger, api, gated, bus, roles, inbox.clone()).spawn(arrivals)?;
+    let intake = Intake::new(api.clone(), gate.clone(), setups.clone(), tools.registry(), inbox.clone(), blueprints);
+    let known = sources.clone();
+    let assemble = Box::new(move |brief: &Brief| fastclock_context::assemble(brief, &known.current()));
+    let agent = Agent::new(book, gate, limits(&config.limits), assemble);
+    let ((_errands, errand_queue), (synced, _newest)) = (Errands::new(), watch::channel(ledger.head().seq));
+    let parts = Parts { api, gated: gated.into(), bus, setups, sources, tools, inbox: inbox.clone(), synced };
+    let mut engine = Engine::new(agent, ledger, parts).spawn(arrivals, errand_queue)?;
 
     let drained = async {
         stop.await;
@@ -90,7 +97,7 @@ pub fn is_lasting(error: &anyhow::Error) -> bool {
 }
 
 /// The second token goes to the gated path and nowhere else.
-async fn connect(discord: &config::Discord, token: &SecretString) -> Result<(Arc<Api>, Gated, Gateway)> {
+async fn connect(discord: &config::Discord, token: &SecretString, tools: Actor) -> Result<(Arc<Api>, Gated, Gateway)> {
     let second_token = discord.gated_token()?;
     let mut api = identify(Rest::new(&discord.api_url, token)?).await?;
     let gated = Rest::new(&discord.api_url, second_token.as_ref().unwrap_or(token))?;
@@ -98,7 +105,7 @@ async fn connect(discord: &config::Discord, token: &SecretString) -> Result<(Arc
         api.gated_bot = Some(whose(&gated).await.context("the second token")?);
     }
     let gateway = log_in(&api).await?;
-    Ok((api.into(), Gated::new(gated), gateway))
+    Ok((api.into(), Gated::new(gated, tools), gateway))
 }
 
 pub(crate) fn limits(limits: &config::Limits) -> Limits {
@@ -111,5 +118,7 @@ pub(crate) fn limits(limits: &config::Limits) -> Limits {
         answer: millis(limits.answer_seconds),
         click: millis(limits.click_seconds),
         settle: millis(limits.settle_seconds),
+        member_questions_per_hour: limits.member_questions_per_hour as usize,
+        server_questions_per_hour: limits.server_questions_per_hour as usize,
     }
 }

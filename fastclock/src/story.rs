@@ -1,6 +1,6 @@
 //! Ledger entries in words, for `fastclock ledger` and the log.
 
-use isosceles_shared::event::{Event, ModelCall, Outcome, Record, StepResult, Thing};
+use isosceles_shared::event::{Event, Feedback, ModelCall, Outcome, Record, StepResult, Thing};
 use isosceles_shared::{Permissions, Reason, Step, counted};
 
 const HASH_SHOWN: usize = 12;
@@ -32,6 +32,23 @@ pub fn tell(event: &Event) -> (&'static str, String) {
             ("requested", format!("{request}, context {context_hash:.HASH_SHOWN$}"))
         }
         Event::ModelCall(call) => ("model_call", model_call(call)),
+        Event::Continued => ("continued", "the tool's result goes to the model".to_owned()),
+        Event::Conversed { origin, operator, ending, call } => {
+            let (who, call) = (if *operator { "operator" } else { "member" }, call.as_ref().map(model_call));
+            ("conversed", format!("with {who} {}: {ending:?}. {}", origin.user, call.unwrap_or_default()))
+        }
+        Event::Ungrounded { why } => ("ungrounded", why.clone()),
+        Event::Feedback(Feedback { user, way, good, note, withdrawn, .. }) => {
+            let verdict = if *withdrawn {
+                "withdrawn"
+            } else if *good {
+                "good"
+            } else {
+                "bad"
+            };
+            let by = user.map_or("an operator".to_owned(), |user| format!("user {user}"));
+            ("feedback", format!("{verdict}, by {by} ({}): {note}", format!("{way:?}").to_lowercase()))
+        }
         Event::Asked { name, choices, .. } => (
             "asked",
             format!(
@@ -57,6 +74,9 @@ pub fn tell(event: &Event) -> (&'static str, String) {
             "revised",
             format!("{}, at a click by user {user}", if *archive { "to archive" } else { "the server had changed" }),
         ),
+        Event::StepIntent { step, what: Step::CallTool(call), .. } => {
+            ("step_intent", format!("{step}: call tool {} {}", call.tool, call.arguments))
+        }
         Event::StepIntent { step, what, .. } => ("step_intent", format!("{step}: {}", what.summary())),
         Event::StepResult { step, result } => ("step_result", format!("{step}: {}", step_result(result))),
         Event::Settled { user, skip } => {
@@ -68,7 +88,7 @@ pub fn tell(event: &Event) -> (&'static str, String) {
             let (word, detail) = ending(outcome);
             ("finished", if detail.is_empty() { word.to_owned() } else { format!("{word}: {detail}") })
         }
-        Event::Reopened { user, ask_model } => {
+        Event::Reopened { user, ask_model, .. } => {
             ("reopened", format!("{} by user {user}", if *ask_model { "Retry" } else { "Check again" }))
         }
         Event::CardPosted(place) => ("card_posted", format!("message {} in channel {}", place.message, place.channel)),
@@ -119,6 +139,7 @@ fn step_result(result: &StepResult) -> String {
         StepResult::Found(thing) => format!("already there: {}", named(thing)),
         StepResult::NotApplied(reason) => format!("no effect: {}", because(reason)),
         StepResult::Failed(reason) => format!("failed: {}", because(reason)),
+        StepResult::Returned { hash, bytes, .. } => format!("returned {bytes} bytes, payload {hash:.HASH_SHOWN$}"),
         StepResult::Changed => "done".to_owned(),
         StepResult::Unneeded => "already so".to_owned(),
         StepResult::Skipped => "skipped".to_owned(),
@@ -134,6 +155,8 @@ pub fn ending(outcome: &Outcome) -> (&'static str, String) {
         Outcome::Replied { text, .. } => ("replied", text.clone()),
         Outcome::Cancelled { user } => ("cancelled", format!("by user {user}")),
         Outcome::Declined { user } => ("declined", format!("by user {user}")),
+        Outcome::Told => ("told", String::new()),
+        Outcome::Replaced { by } => ("replaced", format!("by directive {by}")),
         Outcome::Unanswered => ("unanswered", String::new()),
         Outcome::Expired => ("expired", String::new()),
     }

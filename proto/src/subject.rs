@@ -21,7 +21,7 @@ pub const ROLL_CALL: &str = "isosceles.rollcall";
 pub const POOLS: [&str; 2] = ["default", "strong"];
 
 /// Whose [`Request`](crate::Request)s, for which pool.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Lane {
     pub pool: &'static str,
     /// A worker takes a member's request only when no operator's waits.

@@ -5,7 +5,7 @@
 use isosceles_proto::Proposal;
 use serde::{Deserialize, Serialize};
 
-use crate::blueprint::Blueprint;
+pub use crate::order::{Chat, File, Order, Review, Wish};
 use crate::{
     ChannelId, Code, DirectiveId, GuildId, InteractionId, MessageId, Millis, Reason, RoleId, Step, StepNo, ThingId,
     UserId,
@@ -50,8 +50,21 @@ pub enum Event {
         request: String,
         context_hash: String,
         deadline: Millis,
+        #[serde(default, skip_serializing_if = "is_default")]
+        outside: Exposure,
     },
     ModelCall(ModelCall),
+    /// What a read-only tool returned goes to the model.
+    Continued,
+    /// A conversation outside the cockpit, with the gate's decision on its speaker. It holds none of the words.
+    Conversed {
+        #[serde(flatten)]
+        origin: Origin,
+        operator: bool,
+        ending: Ending,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        call: Option<ModelCall>,
+    },
     /// Which of several namesakes is meant?
     Asked {
         name: String,
@@ -116,13 +129,22 @@ pub enum Event {
     Reopened {
         user: UserId,
         ask_model: bool,
+        /// It asks the pool of stronger models.
+        #[serde(default, skip_serializing_if = "is_default")]
+        strong: bool,
     },
+    /// The last proposal referred to something that is not there, or left out something that the operator spelled out.
+    Ungrounded {
+        why: String,
+    },
+    /// On the entry's directive.
+    Feedback(Feedback),
     CardPosted(CardPlace),
     /// The card shows the outcome.
     Reported,
 }
 
-/// Who sent a command or click, and where.
+/// Who sent a command, a click or a message, and where. A message's id stands in `interaction`.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Origin {
     pub interaction: InteractionId,
@@ -132,70 +154,55 @@ pub struct Origin {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(tag = "command", rename_all = "snake_case")]
-pub enum Order {
-    Scaffold {
-        text: String,
-    },
-    /// For a model to make sense of.
-    Post {
-        text: String,
-    },
-    /// Word for word.
-    Say {
-        channel: ChannelId,
-        text: String,
-    },
-    Apply {
-        blueprint: Box<Blueprint>,
-        prune: bool,
-    },
-    /// `origin` comes with a button, and keeps it from undoing another ledger's directive of that number.
-    Undo {
-        of: DirectiveId,
-        origin: Option<InteractionId>,
-    },
-    /// Gives channels their category's viewers.
-    Match {
-        channels: Vec<ChannelId>,
-    },
-    Setup {
-        role: Option<RoleId>,
-        cockpit: Option<ChannelId>,
-    },
+pub struct Feedback {
+    pub guild: GuildId,
+    /// Discord does not say who moved a channel.
+    pub user: Option<UserId>,
+    pub way: Way,
+    pub good: bool,
+    /// What was said, or what was changed by hand, or the emoji.
+    pub note: String,
+    /// It takes back the same person's earlier feedback of this way and note.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub withdrawn: bool,
 }
 
-impl Order {
-    pub fn command(&self) -> &'static str {
-        match self {
-            Self::Scaffold { .. } => "/scaffold",
-            Self::Post { .. } | Self::Say { .. } => "/post",
-            Self::Apply { .. } => "/apply",
-            Self::Undo { .. } => "/undo",
-            Self::Match { .. } => "Match category",
-            Self::Setup { .. } => "/setup",
-        }
-    }
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Way {
+    /// An edit by hand, an undo, or a no to the plan.
+    Implicit,
+    Reaction,
+    Words,
+    Command,
+}
 
-    /// The words that a model has to make sense of.
-    pub fn for_model(&self) -> Option<&str> {
-        if let Self::Scaffold { text } | Self::Post { text } = self { Some(text) } else { None }
-    }
+/// How near a model's context came to text that no operator wrote.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Exposure {
+    #[default]
+    None,
+    /// It held an earlier answer that drew on such text.
+    Recalled,
+    Direct,
+}
 
-    /// As the operator gave it.
-    pub fn words(&self) -> String {
-        let rest = match self {
-            Self::Scaffold { text } | Self::Post { text } => text.clone(),
-            Self::Say { channel, text } => format!("<#{channel}> {text}"),
-            Self::Apply { blueprint, prune } => {
-                format!("{}{}", blueprint.source, if *prune { ", pruning" } else { "" })
-            }
-            Self::Undo { of, .. } => of.to_string(),
-            Self::Match { channels } => channels.iter().map(|id| format!("<#{id}>")).collect::<Vec<_>>().join(" "),
-            Self::Setup { .. } => return self.command().to_owned(),
-        };
-        format!("{} {rest}", self.command())
-    }
+/// How a conversation outside the cockpit ended.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Ending {
+    Answered,
+    /// A member asked for an action.
+    Declined,
+    /// An operator's words became a directive.
+    Moved,
+    Stopped,
+    Failed,
+}
+
+pub(crate) fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -211,6 +218,9 @@ pub struct ModelCall {
     pub dropped_items: u32,
     pub millis: u32,
     pub proposal: Option<Proposal>,
+    /// What code has found: the documents that the answer draws on, and what did not fit the context.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub remarks: Vec<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -247,6 +257,12 @@ pub enum StepResult {
     Changed,
     /// An edit or a delete was true already, so no call was made.
     Unneeded,
+    /// A tool answered. What it returned is kept beside the ledger.
+    Returned {
+        hash: String,
+        bytes: usize,
+        cut: bool,
+    },
     /// The call had no effect, and the step may be sent again.
     NotApplied(Reason),
     Failed(Reason),
@@ -280,6 +296,18 @@ pub enum Outcome {
     Replied {
         text: String,
         question: bool,
+        /// The answers to its question that can be clicked.
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        choices: Vec<String>,
+        /// An operator stopped it before its end.
+        #[serde(default, skip_serializing_if = "is_default")]
+        stopped: bool,
+    },
+    /// There was only something to tell: a reminder, or a competence review.
+    Told,
+    /// A follow-up took its place before anyone clicked.
+    Replaced {
+        by: DirectiveId,
     },
     Cancelled {
         user: UserId,

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::StepNo;
+use crate::{Millis, StepNo};
 
 /// Discord's ids stay below this until 2084.
 const PROVISIONAL: u64 = 1 << 63;
@@ -65,5 +65,23 @@ pub struct DirectiveId(pub u64);
 impl std::fmt::Display for DirectiveId {
     fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
         self.0.fmt(f)
+    }
+}
+
+/// When Discord's ids begin.
+const EPOCH: Millis = 1_420_070_400_000;
+const TIME_SHIFT: u32 = 22;
+
+impl MessageId {
+    /// Lower than that of any message that is sent from then on.
+    pub fn at(time: Millis) -> Self {
+        Self(time.saturating_sub(EPOCH) << TIME_SHIFT)
+    }
+}
+
+impl InteractionId {
+    /// For a directive that nobody sent through Discord. It sorts among Discord's ids of that time.
+    pub fn minted(time: Millis, directive: DirectiveId) -> Self {
+        Self(MessageId::at(time).0 | (directive.0 % (1 << TIME_SHIFT)))
     }
 }

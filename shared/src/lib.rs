@@ -2,9 +2,11 @@
 
 pub mod blueprint;
 mod brief;
+pub mod desk;
 pub mod event;
 mod id;
 mod name;
+mod order;
 mod payload;
 mod permissions;
 mod reason;
@@ -14,6 +16,7 @@ mod server;
 pub mod step;
 pub mod tool;
 mod visibility;
+mod when;
 mod words;
 
 pub use brief::{Brief, OwnPost};
@@ -24,7 +27,8 @@ pub use permissions::{Overwrites, Permissions, Rule, Subject};
 pub use reason::{Code, Reason};
 pub use server::{Change, Channel, Kind, Role, Server, Shelf};
 pub use step::{Step, StepNo};
-pub use visibility::{ABILITIES, Actor, Audience};
+pub use visibility::{ABILITIES, Actor, Audience, Readers};
+pub use when::{When, WhenError, Zone};
 pub use words::Words;
 
 /// Unix time in milliseconds.

@@ -47,6 +47,12 @@ pub enum Code {
     DiscordRefused,
     DiscordUnavailable,
     RateLimited,
+    // From a tool.
+    BadArguments,
+    ToolUnavailable,
+    ToolFailed,
+    /// The call may or may not have had its effect.
+    ToolResultUnknown,
 }
 
 impl Code {
@@ -61,6 +67,7 @@ impl Code {
                 | Self::BeyondOperator
                 | Self::Conflict
                 | Self::NotSetUp
+                | Self::ToolUnavailable
         )
     }
 

@@ -1,8 +1,8 @@
 //! Effective permissions: who can see and do what.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
-use crate::{Channel, Kind, Permissions, Role, RoleId, Rule, Server, Shelf, Subject, UserId};
+use crate::{Channel, ChannelId, Kind, Permissions, Role, RoleId, Rule, Server, Shelf, Subject, UserId};
 
 /// What people can do in a channel, as cards put it.
 pub const ABILITIES: [(&str, Permissions); 4] = [
@@ -19,7 +19,46 @@ pub struct Actor {
     pub roles: Vec<RoleId>,
 }
 
+/// Who will read an answer, if not operators alone.
+pub enum Readers<'a> {
+    /// All who see this channel.
+    Of(ChannelId),
+    Only(&'a Actor),
+}
+
 impl Server {
+    /// Without the channels that any of the readers cannot see, so that nothing built from it can tell of them.
+    pub fn as_seen_by(&self, readers: &Readers) -> Self {
+        let view = Permissions::VIEW_CHANNEL;
+        let sight = |channel: &Channel| -> Vec<_> {
+            let rules = channel.overwrites.iter().filter(|(subject, _)| !self.is_ours(*subject));
+            let rules = rules.map(|(subject, rule)| (subject, rule.allow.contains(view), rule.deny.contains(view)));
+            rules.filter(|(_, allow, deny)| allow | deny).collect()
+        };
+        let place = if let Readers::Of(id) = readers { self.channels.get(id) } else { None };
+        let everyone = Audience { everyone: true, exceptions: BTreeSet::new() };
+        let (own, present) = (place.map(sight), place.map_or(everyone, |place| self.viewers(place)));
+        let is_seen = |channel: &Channel| match readers {
+            Readers::Only(actor) => self.may(actor, Some(channel)).contains(view),
+            Readers::Of(_) => {
+                let rules = sight(channel);
+                // Any reader may also hold a role that is barred.
+                let bars = rules.iter().any(|(subject, _, deny)| *deny && *subject != Subject::Role(self.everyone()));
+                own == Some(rules) || (!bars && present.beyond(&self.viewers(channel)).is_nobody())
+            }
+        };
+        let seen = self.channels.values().filter(|channel| channel.kind != Kind::Category && is_seen(channel));
+        let seen = seen.flat_map(|channel| [Some(channel), self.parent_of(channel)]).flatten();
+        let by_id: BTreeMap<_, _> = seen.map(|channel| (channel.id, channel)).collect();
+        Self {
+            channels: by_id.into_iter().map(|(id, channel)| (id, channel.clone())).collect(),
+            roles: self.roles.clone(),
+            name: self.name.clone(),
+            bot_roles: self.bot_roles.clone(),
+            ..*self
+        }
+    }
+
     /// What a holder of `roles` may do in a channel or, without one, server-wide.
     pub fn permissions(&self, user: Option<UserId>, roles: &[RoleId], place: Option<&Channel>) -> Permissions {
         let everyone = self.everyone();
@@ -182,6 +221,26 @@ mod tests {
             |user, roles: &[RoleId]| server.permissions(Some(UserId(user)), roles, Some(&channel)).contains(view);
         assert!(sees(8, &[]) && sees(8, &[mods, muted]) && sees(sample::OWNER.0, &[muted]));
         assert!(!sees(8, &[muted]) && !sees(7, &[mods]));
+    }
+
+    #[test]
+    fn readers_are_shown_only_what_every_one_of_them_sees() {
+        let mut server = sample::server();
+        let (mods, muted) = (server.add_role("Mods"), server.add_role("Muted"));
+        let staff = server.add("Staff", Kind::Category, None);
+        let [lobby, quiet] = ["lobby", "quiet"].map(|name| server.add(name, Kind::Text, None));
+        let [desk, notes, vault] = ["desk", "notes", "vault"].map(|name| server.add(name, Kind::Text, Some(staff)));
+        [desk, notes].into_iter().for_each(|id| server.restrict(id, &[mods], true));
+        server.restrict(vault, &[], true);
+        let barred = Rule::default().denying(Permissions::VIEW_CHANNEL);
+        server.channels.get_mut(&quiet).unwrap().overwrites.set(Subject::Role(muted), barred);
+        let seen = |readers| {
+            server.as_seen_by(&readers).channels.values().map(|it| it.name.text().to_owned()).collect::<Vec<_>>()
+        };
+        assert_eq!(seen(Readers::Of(lobby)), ["lobby"]);
+        assert_eq!(seen(Readers::Of(ChannelId(404))), ["lobby"]);
+        assert_eq!(seen(Readers::Of(desk)), ["Staff", "lobby", "desk", "notes"]);
+        assert_eq!(seen(Readers::Only(&Actor { user: UserId(7), roles: Vec::new() })), ["lobby", "quiet"]);
     }
 
     #[test]

@@ -1,14 +1,18 @@
 //! Everything that is derived from the ledger. One function, [`Book::apply`], does it live and on restart.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap, VecDeque};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet, VecDeque};
+use std::sync::LazyLock;
 
-use isosceles_shared::event::{Event, Record, Setup};
-use isosceles_shared::{DirectiveId, GuildId, InteractionId, MessageId, Millis, OwnPost, Step};
+use isosceles_shared::desk::{Autonomy, Desk};
+use isosceles_shared::event::{Event, Order, Record, Setup};
+use isosceles_shared::step::Jot;
+use isosceles_shared::{DirectiveId, GuildId, InteractionId, MessageId, Millis, OwnPost, Step, UserId};
 
-use crate::{Directive, Done};
+use crate::attempts::Attempts;
+use crate::limits::{HOUR, MINUTE};
+use crate::{Attempt, Directive, Done, LATE_MAX};
 
-const MINUTE: Millis = 60_000;
-const DAY: Millis = 24 * 60 * MINUTE;
+const DAY: Millis = 24 * HOUR;
 /// Finished directives whose buttons still work.
 const FINISHED_KEPT: usize = 256;
 /// In each server, the posts that can be edited and pinned.
@@ -29,22 +33,52 @@ pub struct Book {
     /// Oldest first.
     posts: HashMap<GuildId, Vec<OwnPost>>,
     last_change: HashMap<GuildId, DirectiveId>,
+    /// When each server was first set up.
+    since: HashMap<GuildId, Millis>,
+    desks: HashMap<GuildId, Desk>,
+    /// The messages that were dealt with, for as long as one could be found again.
+    heard: BTreeSet<InteractionId>,
+    /// The last hour of members' questions, oldest first.
+    questions: HashMap<GuildId, VecDeque<(Millis, UserId)>>,
+    attempts: Attempts,
+    reviewed: HashSet<(GuildId, String)>,
 }
 
 impl Book {
+    /// One that forgets no attempt, for a report.
+    pub fn thorough() -> Self {
+        let mut book = Self::default();
+        book.attempts.kept = usize::MAX;
+        book
+    }
+
     pub fn apply(&mut self, record @ Record { at, directive, event }: &Record) {
+        self.hear(*at, event);
         let Some(id) = *directive else { return };
         self.last_id = self.last_id.max(id.0);
+        if let Event::Feedback(feedback) = event {
+            return self.attempts.hear(id, feedback);
+        }
         if let Some(directive) = Directive::accepted(record) {
+            self.accepted(&directive);
             self.origins.insert(directive.origin, id);
             self.directives.insert(id, directive);
         }
         let Some(directive) = self.directives.get_mut(&id) else { return };
         let before = directive.done.len();
         directive.apply(*at, event);
+        self.attempts.apply(record, directive);
         if let Some(done) = directive.done.get(before).filter(|_| directive.can_be_undone()) {
             self.last_change.insert(directive.guild, id);
             track(self.posts.entry(directive.guild).or_default(), id, done);
+            if let Step::Jot(jot) = &done.step {
+                match **jot {
+                    Jot::Example { directive: of, forgotten } => {
+                        self.attempts.last_mut(directive.guild, of).into_iter().for_each(|it| it.forgotten = forgotten);
+                    }
+                    _ => self.desks.entry(directive.guild).or_default().apply(jot, *at),
+                }
+            }
         }
         if directive.reported {
             self.unsettled.remove(&id);
@@ -52,7 +86,14 @@ impl Book {
             self.unsettled.insert(id);
         }
         match event {
-            Event::Configured(setup) => drop(self.setups.insert(directive.guild, *setup)),
+            Event::Configured(setup) => {
+                self.setups.insert(directive.guild, *setup);
+                self.since.entry(directive.guild).or_insert(*at);
+            }
+            Event::Normalized { steps, .. } => {
+                let jots = steps.iter().filter_map(|step| if let Step::Jot(jot) = step { Some(jot) } else { None });
+                jots.for_each(|jot| self.desks.entry(directive.guild).or_default().reserve(jot));
+            }
             Event::StepIntent { what, .. } if what.creates() && directive.clicked_by.is_none() => {
                 let creates = self.creates.entry(directive.guild).or_default();
                 creates.retain(|earlier| earlier + MINUTE > *at);
@@ -65,6 +106,35 @@ impl Book {
             }
             _ => {}
         }
+    }
+
+    fn accepted(&mut self, directive: &Directive) {
+        let guild = directive.guild;
+        match &directive.order {
+            Order::Run { schedule, .. } => self.desks.entry(guild).or_default().ran(*schedule, directive.accepted_at),
+            Order::Review(review) => {
+                self.desks.entry(guild).or_default().autonomy = Autonomy::Ask;
+                self.reviewed.insert((guild, review.model.clone()));
+            }
+            _ => {}
+        }
+    }
+
+    fn hear(&mut self, at: Millis, event: &Event) {
+        let id = match event {
+            Event::Accepted { interaction, order: Order::Chat(_), .. } => *interaction,
+            Event::Conversed { origin, operator, .. } => {
+                if let Some(guild) = origin.guild.filter(|_| !operator) {
+                    let questions = self.questions.entry(guild).or_default();
+                    questions.drain(..questions.partition_point(|(earlier, _)| earlier + HOUR <= at));
+                    questions.push_back((at, origin.user));
+                }
+                origin.interaction
+            }
+            _ => return,
+        };
+        self.heard = self.heard.split_off(&InteractionId(MessageId::at(at.saturating_sub(2 * LATE_MAX)).0));
+        self.heard.insert(id);
     }
 
     fn forget_old(&mut self, now: Millis) {
@@ -88,6 +158,38 @@ impl Book {
         &self.setups
     }
 
+    pub fn desk(&self, guild: GuildId) -> &Desk {
+        static EMPTY: LazyLock<Desk> = LazyLock::new(Desk::default);
+        self.desks.get(&guild).unwrap_or(&EMPTY)
+    }
+
+    pub(crate) fn desks(&self) -> &HashMap<GuildId, Desk> {
+        &self.desks
+    }
+
+    /// A server's newest, oldest first.
+    pub fn attempts(&self, guild: GuildId) -> impl DoubleEndedIterator<Item = &Attempt> + Clone {
+        self.attempts.of(guild)
+    }
+
+    /// In no order.
+    pub fn all_attempts(&self) -> impl Iterator<Item = &Attempt> {
+        self.attempts.all()
+    }
+
+    pub(crate) fn is_reviewed(&self, guild: GuildId, model: &str) -> bool {
+        self.reviewed.contains(&(guild, model.to_owned()))
+    }
+
+    pub(crate) fn set_up_at(&self, guild: GuildId) -> Option<Millis> {
+        self.since.get(&guild).copied()
+    }
+
+    /// Members' questions of the hour before `now`, oldest first.
+    pub(crate) fn questions(&self, guild: GuildId, now: Millis) -> impl Iterator<Item = &(Millis, UserId)> + Clone {
+        self.questions.get(&guild).into_iter().flatten().filter(move |(at, _)| *at <= now && now < at + HOUR)
+    }
+
     pub(crate) fn posts(&self, guild: GuildId) -> &[OwnPost] {
         self.posts.get(&guild).map_or(&[], Vec::as_slice)
     }
@@ -98,7 +200,7 @@ impl Book {
     }
 
     /// The open ones and the newest finished ones, oldest first.
-    pub(crate) fn recent(&self) -> impl Iterator<Item = &Directive> {
+    pub(crate) fn recent(&self) -> impl DoubleEndedIterator<Item = &Directive> {
         self.directives.values()
     }
 
@@ -107,7 +209,7 @@ impl Book {
     }
 
     pub(crate) fn knows(&self, interaction: InteractionId) -> bool {
-        self.origins.contains_key(&interaction)
+        self.origins.contains_key(&interaction) || self.heard.contains(&interaction)
     }
 
     /// Earliest first.

@@ -1,6 +1,7 @@
 //! A card's buttons, and the ids that bring a click back to its directive.
 
 use isosceles_shared::event::{Order, Outcome};
+use isosceles_shared::step::Jot;
 use isosceles_shared::{Code, DirectiveId, InteractionId, Kind, Step, ThingId};
 
 use crate::{Directive, Stage};
@@ -20,11 +21,16 @@ pub enum Verb {
     Skip,
     Undo,
     MatchCategory,
+    RetryStrong,
+    /// Lets the schedule that the directive made post with no click.
+    Unattended,
     Pick(ThingId),
+    /// One of the answers to a model's question.
+    Choose(usize),
 }
 
 /// Each verb, its word in a button's id, and its label. Cards outlive releases, so the words do not change.
-const VERBS: [(Verb, &str, &str); 13] = [
+const VERBS: [(Verb, &str, &str); 15] = [
     (Verb::Apply, "apply", "Apply"),
     (Verb::ApplyAndPing, "apply-ping", "Apply and ping"),
     (Verb::Approve, "approve", "Approve"),
@@ -38,6 +44,8 @@ const VERBS: [(Verb, &str, &str); 13] = [
     (Verb::Skip, "skip", "Skip"),
     (Verb::Undo, "undo", "Undo"),
     (Verb::MatchCategory, "match", "Match category"),
+    (Verb::RetryStrong, "retry-strong", "Retry on the stronger model"),
+    (Verb::Unattended, "unattended", "Post unattended"),
 ];
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -58,6 +66,7 @@ impl Verb {
     fn word(self) -> String {
         match self {
             Self::Pick(id) => id.to_string(),
+            Self::Choose(index) => format!("choose-{index}"),
             _ => VERBS.iter().filter(|(verb, ..)| *verb == self).map(|(_, word, _)| *word).collect(),
         }
     }
@@ -71,6 +80,7 @@ impl Button {
     pub fn parse(custom_id: &str) -> Option<Self> {
         let [word, directive, origin, round] = custom_id.split(':').collect::<Vec<_>>()[..] else { return None };
         let verb = VERBS.iter().find(|(_, known, _)| *known == word).map(|(verb, ..)| *verb);
+        let verb = verb.or_else(|| word.strip_prefix("choose-")?.parse().ok().map(Verb::Choose));
         Some(Self {
             verb: verb.or_else(|| word.parse().ok().map(|id| Verb::Pick(ThingId(id))))?,
             directive: DirectiveId(directive.parse().ok()?),
@@ -90,7 +100,9 @@ impl Directive {
                 choices.iter().map(|choice| Verb::Pick(choice.id)).chain([Verb::Cancel]).collect()
             }
             Stage::Previewing(_) => self.decisions(),
-            Stage::Running if self.unknown_step().is_some() => vec![Verb::Continue, Verb::Skip, Verb::Cancel],
+            Stage::Running if self.unknown_step().is_some() && self.tool_call().is_none() => {
+                vec![Verb::Continue, Verb::Skip, Verb::Cancel]
+            }
             Stage::Accepted | Stage::Reasoning { .. } | Stage::Proposed | Stage::Running => vec![Verb::Cancel],
         };
         // These mean the same in every round, so they work from a card that lags.
@@ -121,6 +133,11 @@ impl Directive {
     fn ways_on(&self, outcome: &Outcome) -> Vec<Verb> {
         let from_model = self.order.for_model().is_some();
         let (check, retry) = match outcome {
+            Outcome::Replied { choices, .. } => return (0..choices.len()).map(Verb::Choose).collect(),
+            // Nothing offers to repeat a call that may have had its effect.
+            _ if self.tool_call().is_some() && self.unknown_step().is_some() => (false, false),
+            _ if !self.passed_gate => (false, false),
+            Outcome::Stopped(reason) if reason.code == Code::ToolFailed => (!from_model, true),
             Outcome::Rejected { reasons } => (
                 reasons.iter().all(|reason| reason.code.is_owners_to_mend()),
                 reasons.iter().any(|reason| !reason.code.is_owners_to_mend() || reason.code == Code::NotFound),
@@ -128,16 +145,28 @@ impl Directive {
             Outcome::Ran { .. } => (!self.steps.iter().all(|state| state.succeeded()), false),
             Outcome::Stopped(_) | Outcome::Expired => (true, false),
             Outcome::Unanswered => (false, true),
-            Outcome::Replied { .. } | Outcome::Cancelled { .. } | Outcome::Declined { .. } => (false, false),
+            Outcome::Cancelled { .. } | Outcome::Declined { .. } | Outcome::Told | Outcome::Replaced { .. } => {
+                (false, false)
+            }
         };
         let looser =
             matches!(outcome, Outcome::Ran { .. }) && self.plan.as_ref().is_some_and(|plan| !plan.looser().is_empty());
         offered([
             (check, Verb::CheckAgain),
             (retry && from_model, Verb::Retry),
+            (retry && from_model, Verb::RetryStrong),
             (looser, Verb::MatchCategory),
+            (self.new_schedule().is_some(), Verb::Unattended),
             (self.can_be_undone(), Verb::Undo),
         ])
+    }
+
+    /// The number and words of the schedule that it has made, if each run of that may need a click.
+    pub(crate) fn new_schedule(&self) -> Option<(u32, &str)> {
+        let Step::Jot(jot) = &self.done.last()?.step else { return None };
+        let Jot::Schedule { number, schedule, .. } = &**jot else { return None };
+        let job = schedule.after.as_ref().map(|schedule| &schedule.job);
+        job.filter(|job| !job.remind && job.unattended.is_none()).map(|job| (*number, job.text.as_str()))
     }
 
     pub fn can_be_undone(&self) -> bool {

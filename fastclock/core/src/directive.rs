@@ -1,7 +1,10 @@
 //! One directive's state, derived from its events alone.
 
 use isosceles_proto::Proposal;
-use isosceles_shared::event::{CardPlace, Choice, Event, Order, Outcome, Preview, Record, StepResult, Thing};
+use isosceles_proto::proposal::ResponseType;
+use isosceles_proto::subject::Lane;
+use isosceles_shared::event::{CardPlace, Choice, Event, Exposure, Order, Outcome, Preview, Record, StepResult, Thing};
+use isosceles_shared::step::ToolCall;
 use isosceles_shared::{DirectiveId, GuildId, InteractionId, Millis, Step, StepNo, ThingId, UserId};
 
 use crate::Plan;
@@ -16,6 +19,8 @@ pub struct Directive {
     pub stage: Stage,
     /// The model that answered last, and the milliseconds that it took.
     pub model: Option<(String, u32)>,
+    /// What code found in that answer, such as its sources.
+    pub remarks: Vec<String>,
     pub plan: Option<Plan>,
     /// One for each step of the plan.
     pub steps: Vec<StepState>,
@@ -32,7 +37,15 @@ pub struct Directive {
     pub(crate) round: u32,
     pub(crate) requests: u32,
     pub(crate) plans: u32,
-    pub(crate) proposal: Option<Proposal>,
+    /// Results of tools that have gone back to the model.
+    pub(crate) rounds: u32,
+    pub(crate) lane: Lane,
+    pub(crate) outside: Exposure,
+    /// A schedule's run has not, until its author has passed the gate again.
+    pub(crate) passed_gate: bool,
+    pub proposal: Option<Proposal>,
+    /// Nothing has been made of the proposal yet.
+    pub(crate) is_fresh: bool,
     pub(crate) picks: Vec<ThingId>,
     /// Who approved its plan, and what the card said then.
     pub(crate) approver: Option<UserId>,
@@ -93,7 +106,8 @@ pub enum StepState {
 
 impl StepState {
     pub fn succeeded(&self) -> bool {
-        self.thing().is_some() || matches!(self, Self::Ended(StepResult::Changed | StepResult::Unneeded))
+        self.thing().is_some()
+            || matches!(self, Self::Ended(StepResult::Changed | StepResult::Unneeded | StepResult::Returned { .. }))
     }
 
     /// What the step stands for, once it has succeeded.
@@ -119,6 +133,7 @@ impl Directive {
             order: order.clone(),
             stage: if order.for_model().is_some() { Stage::Accepted } else { Stage::Proposed },
             model: None,
+            remarks: Vec::new(),
             plan: None,
             steps: Vec::new(),
             done: Vec::new(),
@@ -130,7 +145,12 @@ impl Directive {
             round: 0,
             requests: 0,
             plans: 0,
+            rounds: 0,
+            lane: Lane::OPERATOR,
+            outside: Exposure::None,
+            passed_gate: !matches!(order, Order::Run { .. }),
             proposal: None,
+            is_fresh: false,
             picks: Vec::new(),
             approver: None,
             preview: None,
@@ -152,14 +172,19 @@ impl Directive {
 
     pub(crate) fn apply(&mut self, at: Millis, event: &Event) {
         match event {
-            Event::Repaired { .. } | Event::Gate { .. } | Event::ErrorReply(_) | Event::RefusalsCounted { .. } => {
-                return;
-            }
+            // Of its author, so that no click can stand in for it.
+            Event::Gate { origin, allowed, .. } => return self.passed_gate |= *allowed && origin.user == self.author,
+            Event::Repaired { .. }
+            | Event::ErrorReply(_)
+            | Event::RefusalsCounted { .. }
+            | Event::Conversed { .. }
+            | Event::Ungrounded { .. }
+            | Event::Feedback(_) => return,
             Event::CardPosted(place) => return self.card = Some(*place),
             Event::Reported => return self.reported = true,
             Event::Accepted { .. } | Event::Configured(_) => {}
-            Event::Requested { request, context_hash, deadline } => {
-                self.requests += 1;
+            Event::Requested { request, context_hash, deadline, outside } => {
+                (self.requests, self.outside) = (self.requests + 1, *outside);
                 self.stage = Stage::Reasoning {
                     request: request.clone(),
                     context_hash: context_hash.clone(),
@@ -168,8 +193,11 @@ impl Directive {
             }
             Event::ModelCall(call) => {
                 self.model = Some((call.model.clone(), call.millis));
-                self.proposal = call.proposal.clone();
+                (self.proposal, self.remarks) = (call.proposal.clone(), call.remarks.clone());
                 self.stage = Stage::Proposed;
+            }
+            Event::Continued => {
+                (self.plan, self.steps, self.rounds, self.stage) = (None, Vec::new(), self.rounds + 1, Stage::Accepted);
             }
             Event::Asked { name, choices, deadline } => {
                 self.ask(Stage::Asking { name: name.clone(), choices: choices.clone(), deadline: *deadline });
@@ -204,12 +232,16 @@ impl Directive {
             Event::Settled { user, skip } => self.settle(*user, *skip),
             Event::CancelRequested { user } => self.cancelled_by = Some(*user),
             Event::Finished(outcome) => self.ask(Stage::Finished(outcome.clone())),
-            Event::Reopened { user, ask_model } => {
+            Event::Reopened { user, ask_model, strong } => {
+                if *ask_model {
+                    (self.rounds, self.lane) = (0, if *strong { Lane::STRONG } else { Lane::OPERATOR });
+                }
                 (self.plan, self.steps, self.cancelled_by) = (None, Vec::new(), None);
                 self.picks.clear();
                 (self.authority, self.stage) = (*user, if *ask_model { Stage::Accepted } else { Stage::Proposed });
             }
         }
+        self.is_fresh = matches!(event, Event::ModelCall(_));
         (self.revision, self.reported, self.changed_at) = (self.revision + 1, false, at);
     }
 
@@ -250,6 +282,40 @@ impl Directive {
 
     pub fn planned(&self) -> &[Step] {
         self.plan.as_ref().map_or(&[], Plan::steps)
+    }
+
+    /// The reply, or the plan's steps, for a model to read.
+    pub fn told(&self) -> String {
+        let steps = || {
+            self.planned().iter().map(|step| match step {
+                Step::CreateChannel(channel) => {
+                    let made = channel.parent.and_then(|id| self.planned().get(id.step()?.index()));
+                    format!(
+                        "{}{}",
+                        step.summary(),
+                        made.map_or(String::new(), |parent| format!(" in {}", parent.name()))
+                    )
+                }
+                _ => step.summary(),
+            })
+        };
+        match &self.stage {
+            Stage::Finished(Outcome::Replied { text, .. }) => text.clone(),
+            Stage::Finished(Outcome::Rejected { reasons }) => {
+                reasons.iter().map(|it| it.text.as_str()).collect::<Vec<_>>().join(" ")
+            }
+            _ => steps().collect::<Vec<_>>().join("; "),
+        }
+    }
+
+    /// Whether the model took its words as feedback.
+    pub fn is_feedback(&self) -> bool {
+        matches!(self.proposal.as_ref().and_then(|it| it.response_type.as_ref()), Some(ResponseType::Feedback(_)))
+    }
+
+    /// The tool that its plan calls. Such a plan has no other step.
+    pub fn tool_call(&self) -> Option<&ToolCall> {
+        if let [Step::CallTool(call)] = self.planned() { Some(call) } else { None }
     }
 
     /// Whether any step of its plan has been sent or has ended.

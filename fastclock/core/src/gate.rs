@@ -31,7 +31,41 @@ pub struct Operator {
     owner: bool,
 }
 
+/// Someone whom the agent converses with.
+#[derive(Debug)]
+pub enum Person {
+    Operator(Operator),
+    Member(Actor),
+}
+
+impl Person {
+    pub fn operator(&self) -> Option<&Operator> {
+        if let Self::Operator(operator) = self { Some(operator) } else { None }
+    }
+
+    pub(crate) fn actor(&self) -> &Actor {
+        match self {
+            Self::Operator(operator) => operator.actor(),
+            Self::Member(actor) => actor,
+        }
+    }
+}
+
 impl Gate {
+    /// Any person in a served server may converse. No bot may.
+    pub fn hear(&self, door: Door, caller: &Caller) -> Result<Person, Reason> {
+        match self.admit(door, caller) {
+            Err(reason) if reason.code == Code::RoleGateDenied && !caller.bot => {
+                Ok(Person::Member(Actor { user: caller.user, roles: caller.roles.to_vec() }))
+            }
+            admitted => admitted.map(Person::Operator),
+        }
+    }
+
+    pub fn denial() -> Reason {
+        Code::RoleGateDenied.because("This action requires the operator role.")
+    }
+
     pub fn serves(&self, guild: GuildId, owner: UserId) -> bool {
         self.listed.contains(&guild) || self.application_owner == Some(owner)
     }
@@ -44,7 +78,7 @@ impl Gate {
         }
         let owner = caller.user == door.owner;
         if caller.bot || !(owner || door.operator_role.is_some_and(|role| caller.roles.contains(&role))) {
-            return Err(Code::RoleGateDenied.because("This action requires the operator role."));
+            return Err(Self::denial());
         }
         Ok(Operator { actor: Actor { user: caller.user, roles: caller.roles.to_vec() }, guild: door.guild, owner })
     }

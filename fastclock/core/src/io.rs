@@ -1,15 +1,18 @@
 //! What goes into the agent and what comes out.
 
 use std::borrow::Cow;
+use std::sync::Arc;
 
+use isosceles_proto::subject::Lane;
 use isosceles_proto::{Answer, Request};
-use isosceles_shared::event::{CardPlace, Order, Origin, Record, Thing};
+use isosceles_shared::event::{CardPlace, Order, Origin, Record, Setup, Thing};
+use isosceles_shared::tool::{Called, Registry};
 use isosceles_shared::{
-    Change, Channel, DirectiveId, GuildId, InteractionId, Millis, Payload, Reason, Role, RoleId, Server, Step, ThingId,
-    UserId,
+    Change, Channel, DirectiveId, GuildId, InteractionId, MessageId, Millis, Payload, Reason, Role, RoleId, Server,
+    Step, ThingId, UserId,
 };
 
-use crate::{Approved, Button, Directive, Evidence, Operator, Pool, Write};
+use crate::{Approved, Button, Directive, Evidence, Operator, Person, Pool, Said, TalkButton, Write};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Command {
@@ -18,6 +21,20 @@ pub enum Command {
     UndoLast,
     Query(Query),
     Click(Button),
+    /// Without `on`, it is about the newest directive that a model answered.
+    Feedback {
+        on: Option<DirectiveId>,
+        good: bool,
+        note: String,
+    },
+}
+
+/// Something that an operator did in Discord, which may be feedback.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Cue {
+    Renamed { thing: ThingId, from: String, to: String },
+    Deleted { thing: ThingId, name: String },
+    Reacted { message: MessageId, emoji: String, good: bool },
 }
 
 /// It changes nothing, and needs no model.
@@ -29,6 +46,13 @@ pub enum Query {
     History,
     Why(String),
     Access(String),
+    /// One, or all that are open.
+    Tasks(Option<u32>),
+    Schedules,
+    Autonomy,
+    Tools(String),
+    Competence,
+    Memory,
     /// This command opened a box to write in. What is written comes as a command of its own.
     Form(&'static str),
 }
@@ -45,6 +69,13 @@ impl Command {
             Self::Query(Query::History) => "/history",
             Self::Query(Query::Why(_)) => "/why",
             Self::Query(Query::Access(_)) => "/access",
+            Self::Query(Query::Tasks(_)) => "/task",
+            Self::Query(Query::Schedules) => "/schedule",
+            Self::Query(Query::Autonomy) => "/autonomy",
+            Self::Query(Query::Tools(_)) => "/tools",
+            Self::Query(Query::Competence) => "/competence",
+            Self::Query(Query::Memory) => "/memory",
+            Self::Feedback { .. } => "/feedback",
             Self::Query(Query::Form(action)) => action,
             Self::Click(button) => button.verb.label(),
         }
@@ -68,6 +99,20 @@ pub enum Input {
         reason: Reason,
     },
     RefusalsCounted(u64),
+    /// A message that is meant for the agent, or a member's `/ask`.
+    Said(Box<Said>),
+    TalkClick {
+        origin: Origin,
+        person: Person,
+        button: TalkButton,
+    },
+    Cue(Operator, Cue),
+    /// It needs no gate, since it can only take back what passed one.
+    Unreacted {
+        user: UserId,
+        message: MessageId,
+        emoji: String,
+    },
 
     Server(Box<Server>),
     Changed(GuildId, Change),
@@ -85,7 +130,13 @@ pub enum Input {
     Drain,
 
     Pool(Pool),
+    /// A reply as far as it has come.
+    Progress {
+        request: String,
+        text: String,
+    },
     Answer(Box<Answer>),
+    Tools(Arc<Registry>),
 
     /// For [`Effect::Recall`].
     Recalled(DirectiveId, Option<Box<Directive>>),
@@ -113,6 +164,7 @@ pub enum Wrote {
     Made(Thing),
     /// An edit or a delete.
     Changed,
+    Called(Called),
     /// What was to be deleted was gone already.
     Gone,
     /// Discord refused it for good.
@@ -176,11 +228,19 @@ pub enum Effect {
     Follow(InteractionId, DirectiveId),
     /// The directive's card is out of date.
     Show(DirectiveId),
-    OperatorRole(GuildId, RoleId),
+    /// The reply to this talk is out of date.
+    Tell(InteractionId),
+    /// Keep the reply to a talk current through this click, if only its sender sees it.
+    FollowTalk(InteractionId, InteractionId),
+    /// Feedback on this directive is on record.
+    Thank(InteractionId, DirectiveId),
+    /// A message gets no answer, for this reason.
+    Ignored(&'static str),
+    Configured(GuildId, Setup),
 
     Keep(Payload),
     /// Keep this request on the bus until it is withdrawn.
-    Ask(Box<Request>),
+    Ask(Lane, GuildId, Box<Request>),
     Withdraw {
         request: String,
         answered: bool,
@@ -200,6 +260,8 @@ pub enum Effect {
     },
     Write(Box<Write>),
     Gated(Box<Approved>),
+    /// Give up the directive's call to a tool.
+    Abort(DirectiveId),
     LookUp(DirectiveId, GuildId, Box<Look>),
     ReadBack(DirectiveId, GuildId),
 }

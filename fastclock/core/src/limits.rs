@@ -12,6 +12,8 @@ pub struct Limits {
     pub answer: Millis,
     pub click: Millis,
     pub settle: Millis,
+    pub member_questions_per_hour: usize,
+    pub server_questions_per_hour: usize,
 }
 
 /// In characters. A card has to quote a directive, and a small model has to read it.
@@ -19,6 +21,17 @@ pub const DIRECTIVE_LENGTH_MAX: u16 = 4000;
 
 /// In characters, before it is split into messages.
 pub const POST_LENGTH_MAX: usize = 40_000;
+
+/// In characters, of a file that is attached to a message.
+pub const FILE_LENGTH_MAX: usize = 24_000;
+
+/// A message that was missed for longer is not answered.
+pub const LATE_MAX: Millis = HOUR;
+
+pub(crate) const MINUTE: Millis = 60_000;
+pub(crate) const HOUR: Millis = 60 * MINUTE;
+/// Read-only calls whose results go back to the model, in one directive.
+pub(crate) const TOOL_ROUNDS_MAX: u32 = 4;
 
 pub(crate) const NAME_LENGTH_MAX: usize = 100;
 pub(crate) const TOPIC_LENGTH_MAX: usize = 1024;
@@ -49,6 +62,8 @@ pub(crate) const TEST_LIMITS: Limits = Limits {
     answer: 600_000,
     click: 86_400_000,
     settle: 5000,
+    member_questions_per_hour: 20,
+    server_questions_per_hour: 600,
 };
 
 #[cfg(test)]

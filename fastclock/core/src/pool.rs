@@ -1,6 +1,7 @@
 //! What is known of the slow side.
 
 use isosceles_proto::Presence;
+use isosceles_proto::subject::{Lane, POOLS};
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Pool {
@@ -20,15 +21,20 @@ pub enum Outage {
 
 impl Pool {
     /// The first part that keeps a request from being answered.
-    pub fn outage(&self) -> Option<Outage> {
+    pub fn outage(&self, lane: Lane) -> Option<Outage> {
         if !self.broker {
             return Some(Outage::Broker);
         }
-        let Some(first) = self.workers.first() else { return Some(Outage::Workers) };
-        self.workers
-            .iter()
+        let Some(first) = self.serving(lane).next() else { return Some(Outage::Workers) };
+        self.serving(lane)
             .all(|worker| !worker.model_fault.is_empty())
             .then(|| Outage::Model(first.model_fault.clone()))
+    }
+
+    pub fn serving(&self, lane: Lane) -> impl Iterator<Item = &Presence> {
+        self.workers
+            .iter()
+            .filter(move |worker| worker.pool == lane.pool || (worker.pool.is_empty() && lane.pool == POOLS[0]))
     }
 
     pub fn is_working_on(&self, request: &str) -> bool {

@@ -58,6 +58,7 @@ pub(crate) fn review(before: &Server, steps: &[Step]) -> Vec<String> {
                 lines.extend(sight("Its holders", (before, &[deletion.id]), (&after, &[])));
             }
             Step::Retract(_) => lines.push(format!("Cannot be brought back: what members added to {}.", step.label())),
+            Step::CallTool(_) => lines.push("The bot cannot undo what a tool does.".to_owned()),
             _ => {}
         }
     }

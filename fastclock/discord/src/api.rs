@@ -1,5 +1,6 @@
 //! The reads that check on steps, before and after they are sent.
 
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use fastclock_core::{AuditEntry, Evidence, Facts, Look, Snapshot};
@@ -22,14 +23,22 @@ pub struct Api {
     /// The second bot, if one is configured.
     pub gated_bot: Option<UserId>,
     pub application_owner: Option<UserId>,
+    pub(crate) reads_content: AtomicBool,
 }
 
 impl Api {
+    /// Whether the bot has the Message Content intent.
+    pub fn reads_content(&self) -> bool {
+        self.reads_content.load(Ordering::Relaxed)
+    }
+
     /// Posts a card that belongs to no directive.
     pub async fn post(&self, ChannelId(channel): ChannelId, card: &Card) -> Result<(), RestError> {
-        self.get::<wire::Message>("post", channel, || card.on(call(self.rest.routes.create_message(id(channel)))))
-            .await
-            .map(drop)
+        self.get::<wire::Message>("post", channel, || {
+            card.on(call(self.rest.routes.create_message(id(channel))), card.page(0))
+        })
+        .await
+        .map(drop)
     }
 
     /// The whole server, for a command that runs without the gateway. Channels that the bot cannot see are missing.
@@ -157,7 +166,7 @@ impl Api {
     }
 
     /// `None` if they have left.
-    async fn member(&self, guild: GuildId, user: UserId) -> Result<Option<Vec<RoleId>>, RestError> {
+    pub(crate) async fn member(&self, guild: GuildId, user: UserId) -> Result<Option<Vec<RoleId>>, RestError> {
         let member = self
             .get::<wire::Member>("member", guild.0, || call(self.rest.routes.guild_member(id(guild.0), id(user.0))));
         Ok(unless_gone(member.await)?.map(|member| member.roles))

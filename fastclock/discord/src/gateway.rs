@@ -11,14 +11,21 @@ use serde::Deserialize;
 use serde_json::value::RawValue;
 use twilight_gateway::{CloseFrame, Config, ConfigBuilder, Intents, Message, Shard, ShardId, ShardState};
 
-use crate::login::Gateway;
+use crate::hearing::{Known, Place};
+use crate::login::{CONTENT_IS_OFF, Gateway};
 use crate::meters::{self, METERS};
 use crate::ration::{Flaps, Ration};
 use crate::rest::root_cause;
 use crate::{Intake, LoginError, wire};
 
 const BAD_TOKEN: u16 = 4004;
-const INTENT_REFUSED: [u16; 2] = [4013, 4014];
+const INTENT_IS_OFF: u16 = 4014;
+const INTENT_REFUSED: [u16; 2] = [4013, INTENT_IS_OFF];
+/// Moderation brings the audit log's entries, which tell who edited by hand.
+const INTENTS: Intents = Intents::GUILDS
+    .union(Intents::GUILD_MESSAGES)
+    .union(Intents::GUILD_MESSAGE_REACTIONS)
+    .union(Intents::GUILD_MODERATION);
 const HELLO: u8 = 10;
 /// Until Discord has named the interval.
 const HEARTBEAT: Duration = Duration::from_secs(45);
@@ -45,8 +52,8 @@ struct Listener<'a> {
     intake: &'a Intake,
     shard: ShardId,
     bot: Option<UserId>,
-    /// This shard's servers, each with its owner once Discord has sent it.
-    owners: HashMap<GuildId, Option<UserId>>,
+    /// This shard's.
+    servers: HashMap<GuildId, Known>,
     heartbeat: Duration,
     connected: bool,
 }
@@ -55,20 +62,25 @@ struct Listener<'a> {
 pub async fn listen(gateway: Gateway, token: &SecretString, intake: &Intake) -> LoginError {
     let total = gateway.shards.max(1);
     METERS.shards.set(total.into());
-    let config = ConfigBuilder::new(token.expose_secret().to_owned(), Intents::GUILDS)
-        .proxy_url(gateway.url.trim_end_matches('/').to_owned())
-        .queue(Ration::new(gateway.session_start_limit, total))
-        .build();
+    let ration = Ration::new(gateway.session_start_limit, total);
+    let config = |reads_content: bool| {
+        let intents = if reads_content { INTENTS | Intents::MESSAGE_CONTENT } else { INTENTS };
+        ConfigBuilder::new(token.expose_secret().to_owned(), intents)
+            .proxy_url(gateway.url.trim_end_matches('/').to_owned())
+            .queue(ration.clone())
+            .build()
+    };
+    let first = config(intake.api().reads_content());
     let shards = (0..total).map(|number| {
-        let (shard, owners) = (ShardId::new(number, total), HashMap::new());
-        let listener = Listener { intake, shard, bot: None, owners, heartbeat: HEARTBEAT, connected: false };
-        Box::pin(listener.run(config.clone()))
+        let (shard, servers) = (ShardId::new(number, total), HashMap::new());
+        let listener = Listener { intake, shard, bot: None, servers, heartbeat: HEARTBEAT, connected: false };
+        Box::pin(listener.run(first.clone(), || config(false)))
     });
     futures_util::future::select_all(shards).await.0
 }
 
 impl Listener<'_> {
-    async fn run(mut self, config: Config<Ration>) -> LoginError {
+    async fn run(mut self, mut config: Config<Ration>, without_content: impl Fn() -> Config<Ration>) -> LoginError {
         let (mut shard, mut flaps) = (Shard::with_config(self.shard, config.clone()), Flaps::default());
         loop {
             if shard.session().is_none() {
@@ -79,6 +91,13 @@ impl Listener<'_> {
             METERS.closes.inc();
             self.set_connected(false);
             match ending {
+                // Someone has switched it off since the start.
+                Ending::Closed(Some(frame)) if frame.code == INTENT_IS_OFF && config.intents() != INTENTS => {
+                    tracing::warn!("{CONTENT_IS_OFF}");
+                    self.intake.api().reads_content.store(false, std::sync::atomic::Ordering::Relaxed);
+                    config = without_content();
+                    shard = Shard::with_config(self.shard, config.clone());
+                }
                 Ending::Closed(frame) if shard.state() == ShardState::FatallyClosed => return refusal(frame),
                 Ending::Closed(frame) => {
                     tracing::warn!(
@@ -126,7 +145,7 @@ impl Listener<'_> {
     }
 
     fn reachable(&self, reachable: bool) -> Vec<Input> {
-        let known = self.owners.iter().filter(|(_, owner)| owner.is_some());
+        let known = self.servers.iter().filter(|(_, known)| known.place.is_some());
         known.map(|(guild, _)| Input::Reachable(*guild, reachable)).collect()
     }
 
@@ -144,9 +163,34 @@ impl Listener<'_> {
             }
             "INTERACTION_CREATE" => {
                 let interaction: wire::Interaction = serde_json::from_str(data)?;
-                let owner = interaction.guild_id.and_then(|guild| *self.owners.get(&guild)?);
-                self.intake.receive(interaction, owner);
+                let place = self.place(interaction.guild_id);
+                self.intake.receive(interaction, place);
                 Vec::new()
+            }
+            "MESSAGE_CREATE" => {
+                let message: wire::Spoken = serde_json::from_str(data)?;
+                let known = message.guild_id.and_then(|guild| self.servers.get_mut(&guild));
+                known.and_then(|known| known.hear(self.intake, message));
+                Vec::new()
+            }
+            name @ ("MESSAGE_REACTION_ADD" | "MESSAGE_REACTION_REMOVE") => {
+                let reaction: wire::Reaction = serde_json::from_str(data)?;
+                self.place(reaction.guild_id)
+                    .and_then(|place| self.intake.reaction(reaction, place, name.ends_with("ADD")));
+                Vec::new()
+            }
+            "GUILD_AUDIT_LOG_ENTRY_CREATE" => {
+                let entry: wire::AuditEntry = serde_json::from_str(data)?;
+                self.place(entry.guild_id).and_then(|place| self.intake.audit_entry(entry, place));
+                Vec::new()
+            }
+            name @ ("THREAD_CREATE" | "THREAD_UPDATE" | "THREAD_DELETE") => {
+                let thread: wire::Channel = serde_json::from_str(data)?;
+                self.learn_threads(thread.guild_id, &[thread], name != "THREAD_DELETE")
+            }
+            "THREAD_LIST_SYNC" => {
+                let list: wire::ThreadList = serde_json::from_str(data)?;
+                self.learn_threads(Some(list.guild_id), &list.threads, true)
             }
             "READY" => self.ready(serde_json::from_str(data)?),
             "RESUMED" => {
@@ -178,17 +222,31 @@ impl Listener<'_> {
         })
     }
 
+    fn place(&self, guild: Option<GuildId>) -> Option<Place> {
+        self.servers.get(&guild?)?.place
+    }
+
+    fn learn_threads(&mut self, guild: Option<GuildId>, threads: &[wire::Channel], are_there: bool) -> Vec<Input> {
+        if let Some(known) = guild.and_then(|guild| self.servers.get_mut(&guild)) {
+            threads.iter().for_each(|thread| known.learn_thread(thread, are_there));
+        }
+        Vec::new()
+    }
+
     /// A new session replays nothing, so each server is unknown until it is sent again.
     fn ready(&mut self, ready: wire::Ready) -> Vec<Input> {
         tracing::info!(shard = self.shard.number(), bot = %ready.user.id, servers = ready.guilds.len(), "connected to Discord");
         self.bot = Some(ready.user.id);
         self.set_connected(true);
         let mut inputs = self.reachable(false);
-        self.owners = ready.guilds.iter().map(|guild| (guild.id, None)).collect();
+        let mut before = std::mem::take(&mut self.servers);
+        self.servers =
+            ready.guilds.iter().map(|guild| (guild.id, before.remove(&guild.id).unwrap_or_default())).collect();
+        self.servers.values_mut().for_each(|known| known.place = None);
         inputs.push(Input::Roster {
             shard: self.shard.number(),
             shards: self.shard.total(),
-            guilds: self.owners.keys().copied().collect(),
+            guilds: self.servers.keys().copied().collect(),
         });
         inputs
     }
@@ -196,11 +254,17 @@ impl Listener<'_> {
     fn guild(&mut self, event: &str, guild: wire::Guild) -> Input {
         let id = guild.id;
         if event == "GUILD_DELETE" && !guild.unavailable {
-            self.owners.remove(&id);
+            self.servers.remove(&id);
             return Input::Left(id);
         }
+        let known = self.servers.entry(id).or_default();
+        let gaps = if event == "GUILD_CREATE" { known.gaps(&guild) } else { Vec::new() };
         let server = self.bot.and_then(|bot| guild.into_server(bot, self.intake.gated_bot()));
-        self.owners.insert(id, server.as_ref().map(|server| server.owner));
+        known.place = server.as_ref().map(|server| {
+            let bot_role = server.roles.values().find(|role| role.bot == Some(server.bot)).map(|role| role.id);
+            Place { guild: id, owner: server.owner, bot_role }
+        });
+        known.place.into_iter().for_each(|place| self.intake.catch_up(place, gaps.clone()));
         match server {
             None => Input::Reachable(id, false),
             Some(server) if event == "GUILD_UPDATE" => Input::Changed(

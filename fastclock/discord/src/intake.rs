@@ -5,15 +5,17 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
-use fastclock_core::{Caller, Command, Door, Gate, Input, Operator};
-use isosceles_shared::event::Origin;
-use isosceles_shared::{Code, GuildId, Reason, RoleId, UserId};
-use tokio::sync::{Semaphore, mpsc};
+use fastclock_core::{Caller, Command, Door, Entrance, Gate, Input, Person, Said};
+use isosceles_shared::event::{Origin, Setup};
+use isosceles_shared::tool::Registry;
+use isosceles_shared::{ChannelId, Code, GuildId, Reason, UserId};
+use tokio::sync::{Semaphore, mpsc, watch};
 
 use crate::asked::{self, Asked, BlueprintReader};
+use crate::hearing::Place;
 use crate::rest::locked;
 use crate::ticket::{Ack, Source};
-use crate::{Api, RestError, Ticket, card, meters, wire};
+use crate::{Api, RestError, Ticket, card, meters, suggest, wire};
 
 /// In each window, so many refusals get entries of their own. The rest are counted.
 const REFUSALS_RECORDED: u64 = 10;
@@ -26,7 +28,7 @@ const ALREADY_ACKNOWLEDGED: u64 = 40060;
 
 pub struct Arrival {
     pub input: Input,
-    /// With each [`Input::Command`].
+    /// With each command and click.
     pub ticket: Option<Ticket>,
 }
 
@@ -40,11 +42,11 @@ pub type Inbox = mpsc::Sender<Arrival>;
 
 /// The gate's copy of what the ledger says.
 #[derive(Clone, Default)]
-pub struct OperatorRoles(Arc<Mutex<HashMap<GuildId, RoleId>>>);
+pub struct Setups(Arc<Mutex<HashMap<GuildId, Setup>>>);
 
-impl OperatorRoles {
-    pub fn set(&self, guild: GuildId, role: RoleId) {
-        locked(&self.0).insert(guild, role);
+impl Setups {
+    pub fn set(&self, guild: GuildId, setup: Setup) {
+        locked(&self.0).insert(guild, setup);
     }
 }
 
@@ -54,7 +56,8 @@ pub struct Intake(Arc<Shared>);
 struct Shared {
     api: Arc<Api>,
     gate: Gate,
-    roles: OperatorRoles,
+    setups: Setups,
+    tools: watch::Receiver<Arc<Registry>>,
     inbox: Inbox,
     blueprints: BlueprintReader,
     operator_acks: Semaphore,
@@ -66,16 +69,26 @@ struct Shared {
 
 struct Knock {
     origin: Origin,
+    /// For a thread, its channel.
+    parent: Option<ChannelId>,
     ticket: Ticket,
     asked: Result<Asked, Reason>,
 }
 
 impl Intake {
-    pub fn new(api: Arc<Api>, gate: Gate, roles: OperatorRoles, inbox: Inbox, blueprints: BlueprintReader) -> Self {
+    pub fn new(
+        api: Arc<Api>,
+        gate: Gate,
+        setups: Setups,
+        tools: watch::Receiver<Arc<Registry>>,
+        inbox: Inbox,
+        blueprints: BlueprintReader,
+    ) -> Self {
         Self(Arc::new(Shared {
             api,
             gate,
-            roles,
+            setups,
+            tools,
             inbox,
             blueprints,
             operator_acks: Semaphore::new(ACKS_IN_FLIGHT),
@@ -88,6 +101,38 @@ impl Intake {
 
     pub(crate) fn gate(&self) -> &Gate {
         &self.0.gate
+    }
+
+    pub(crate) fn api(&self) -> &Arc<Api> {
+        &self.0.api
+    }
+
+    pub(crate) fn setup(&self, guild: GuildId) -> Option<Setup> {
+        locked(&self.0.setups.0).get(&guild).copied()
+    }
+
+    pub(crate) fn door(&self, Place { guild, owner, .. }: Place) -> Door {
+        Door { guild, owner, operator_role: self.setup(guild).map(|setup| setup.role) }
+    }
+
+    /// A place in the inbox, unless that would take from the half that is kept for events and results.
+    pub(crate) fn reserve(&self) -> Option<mpsc::OwnedPermit<Arrival>> {
+        self.reserve_within(2)
+    }
+
+    /// The same for what anyone can cause, which must leave room for operators too.
+    pub(crate) fn reserve_spare(&self) -> Option<mpsc::OwnedPermit<Arrival>> {
+        self.reserve_within(16)
+    }
+
+    pub(crate) fn reserve_for(&self, person: &Person) -> Option<mpsc::OwnedPermit<Arrival>> {
+        if person.operator().is_some() { self.reserve() } else { self.reserve_spare() }
+    }
+
+    fn reserve_within(&self, fraction: usize) -> Option<mpsc::OwnedPermit<Arrival>> {
+        let inbox = &self.0.inbox;
+        (inbox.max_capacity() - inbox.capacity() < inbox.max_capacity() / fraction)
+            .then(|| inbox.clone().try_reserve_owned().ok())?
     }
 
     pub(crate) fn gated_bot(&self) -> Option<UserId> {
@@ -112,9 +157,9 @@ impl Intake {
         }
     }
 
-    pub(crate) fn receive(&self, interaction: wire::Interaction, owner: Option<UserId>) {
+    pub(crate) fn receive(&self, interaction: wire::Interaction, place: Option<Place>) {
         let source = match (interaction.kind, &interaction.message) {
-            (asked::COMMAND | asked::SUBMIT, _) => Source::Command,
+            (asked::COMMAND | asked::SUBMIT | asked::AUTOCOMPLETE, _) => Source::Command,
             (asked::CLICK, Some(card)) if card.flags & wire::EPHEMERAL != 0 => Source::EphemeralCard,
             (asked::CLICK, _) => Source::CockpitCard,
             _ => return meters::dropped("unknown_interaction"),
@@ -124,61 +169,80 @@ impl Intake {
         };
         let channel = interaction.channel.as_ref().map(|channel| channel.id);
         let origin = Origin { interaction: interaction.id, guild: interaction.guild_id, channel, user: user.id };
-        let decision = self.admit(&interaction, owner);
-        let asked = asked::read(&interaction);
+        let parent = interaction.channel.as_ref().filter(|it| it.is_thread()).and_then(|thread| thread.parent_id);
+        let decision = self.hear(&interaction, place);
+        let in_cockpit = place.and_then(|place| self.setup(place.guild)).is_some_and(|it| Some(it.cockpit) == parent);
+        let asked = asked::read(&interaction, channel.filter(|_| in_cockpit));
         let ticket =
             Ticket { interaction: interaction.id, token: interaction.token, channel, source, arrived: Instant::now() };
-        let knock = Knock { origin, ticket, asked };
+        if interaction.kind == asked::AUTOCOMPLETE {
+            let is_operator = matches!(decision, Ok(Person::Operator(_)));
+            let choices =
+                if is_operator { suggest::choices(&interaction.data, &self.0.tools.borrow()) } else { Vec::new() };
+            return self.suggest(ticket, choices, is_operator);
+        }
+        let knock = Knock { origin, parent, ticket, asked };
+        let is_talk = matches!(knock.asked, Ok(Asked::Talk(_) | Asked::Question(..)));
         match decision {
-            Ok(operator) => self.take(knock, operator),
+            Ok(Person::Member(_)) if !is_talk => self.refuse(knock, false, Gate::denial()),
+            Ok(person) => self.take(knock, person),
             Err(reason) => self.refuse(knock, false, reason),
         }
     }
 
-    fn admit(&self, interaction: &wire::Interaction, owner: Option<UserId>) -> Result<Operator, Reason> {
-        let (Some(guild), Some(member)) = (interaction.guild_id, &interaction.member) else {
+    fn hear(&self, interaction: &wire::Interaction, place: Option<Place>) -> Result<Person, Reason> {
+        let (Some(_), Some(member)) = (interaction.guild_id, &interaction.member) else {
             return Err(Code::ServerNotServed.because("This bot takes commands in a server only."));
         };
-        let owner = owner.ok_or_else(|| {
+        let place = place.ok_or_else(|| {
             Code::ServerUnavailable
                 .because("Discord has not sent this server to the bot. Try again shortly, or invite the bot again.")
         })?;
-        let door = Door { guild, owner, operator_role: locked(&self.0.roles.0).get(&guild).copied() };
-        self.0.gate.admit(door, &Caller { user: member.user.id, roles: &member.roles, bot: member.user.bot })
+        self.0.gate.hear(self.door(place), &Caller { user: member.user.id, roles: &member.roles, bot: member.user.bot })
     }
 
-    fn take(&self, knock: Knock, operator: Operator) {
+    /// It comes with each key that is typed, so nothing of it is recorded.
+    fn suggest(&self, ticket: Ticket, choices: Vec<serde_json::Value>, is_operator: bool) {
+        let shared = self.0.clone();
+        let pending = shared.refusals_pending.clone().try_acquire_owned();
+        if is_operator || pending.is_ok() {
+            tokio::spawn(async move {
+                let _turn = (pending, shared.acks(is_operator).acquire().await);
+                shared.api.acknowledge(&ticket, Ack::Choices(choices)).await.is_ok()
+            });
+        }
+    }
+
+    fn take(&self, knock: Knock, person: Person) {
+        let is_operator = person.operator().is_some();
         let asked = match knock.asked.clone() {
             Ok(asked) => asked,
-            Err(reason) => return self.refuse(knock, true, reason),
+            Err(reason) => return self.refuse(knock, is_operator, reason),
         };
-        let Some(place) = self.0.reserve() else {
+        let Some(place) = self.reserve_for(&person) else {
             return self.refuse(
                 knock,
-                true,
+                is_operator,
                 Code::TooBusy.because("The bot is behind on its work, so this was not taken. Try again shortly."),
             );
         };
         let shared = self.0.clone();
         tokio::spawn(async move {
             let acknowledged = {
-                let _turn = shared.operator_acks.acquire().await;
+                let _turn = shared.acks(is_operator).acquire().await;
                 let ack = if let Asked::Form(purpose) = asked { Ack::Form(purpose.form()) } else { Ack::Defer };
                 shared.api.acknowledge(&knock.ticket, ack).await
             };
             match acknowledged {
-                Ok(()) => match asked.into_command(&shared.api.rest, shared.blueprints).await {
-                    Ok(command) => drop(place.send(Arrival {
-                        input: Input::Command { origin: knock.origin, operator, command },
-                        ticket: Some(knock.ticket),
-                    })),
+                Ok(()) => match knock.input(asked, person, &shared).await {
+                    Ok(input) => drop(place.send(Arrival { input, ticket: Some(knock.ticket) })),
                     Err(reason) => {
                         meters::refused(reason.code);
                         place.send(knock.refused(true, reason.clone()).into());
                         shared.api.reply(&knock.ticket, &card::error(&reason)).await;
                     }
                 },
-                Err(error) if is_repeat(&error) => {}
+                Err(error) if is_repeat(&error) || !is_operator => {}
                 // The person sees a failure and will ask again, so this one must never start.
                 Err(error) => {
                     tracing::warn!(interaction = %knock.origin.interaction, "cannot acknowledge: {error}");
@@ -195,7 +259,7 @@ impl Intake {
     }
 
     fn refuse(&self, knock: Knock, allowed: bool, reason: Reason) {
-        let shared = self.0.clone();
+        let (intake, shared) = (self.clone(), self.0.clone());
         let Ok(pending) = shared.refusals_pending.clone().try_acquire_owned() else {
             shared.unrecorded.fetch_add(1, Ordering::Relaxed);
             return meters::dropped("flood");
@@ -212,7 +276,7 @@ impl Intake {
             }
             meters::refused(reason.code);
             let in_budget = shared.refusals_in_window.fetch_add(1, Ordering::Relaxed) < REFUSALS_RECORDED;
-            match in_budget.then(|| shared.reserve()).flatten() {
+            match in_budget.then(|| intake.reserve()).flatten() {
                 Some(place) => drop(place.send(knock.refused(allowed, reason).into())),
                 None => drop(shared.unrecorded.fetch_add(1, Ordering::Relaxed)),
             }
@@ -221,13 +285,38 @@ impl Intake {
 }
 
 impl Shared {
-    /// A place in the inbox, unless that would take from the half that is kept for events and results.
-    fn reserve(&self) -> Option<mpsc::OwnedPermit<Arrival>> {
-        (self.inbox.capacity() > self.inbox.max_capacity() / 2).then(|| self.inbox.clone().try_reserve_owned().ok())?
+    fn acks(&self, is_operator: bool) -> &Semaphore {
+        if is_operator { &self.operator_acks } else { &self.refusal_acks }
     }
 }
 
 impl Knock {
+    async fn input(&self, asked: Asked, person: Person, shared: &Shared) -> Result<Input, Reason> {
+        let (origin, parent) = (self.origin, self.parent);
+        Ok(match (asked, person, origin.guild) {
+            (Asked::Talk(button), person, _) => Input::TalkClick { origin, person, button },
+            (asked, Person::Operator(operator), _) => Input::Command {
+                origin,
+                operator,
+                command: asked.into_command(&shared.api.rest, shared.blueprints).await?,
+            },
+            (Asked::Question(chat, _), person, Some(guild)) => {
+                let (entrance, text) = (Entrance::Command, chat.text.trim().to_owned());
+                Input::Said(Box::new(Said {
+                    origin,
+                    guild,
+                    parent,
+                    person,
+                    entrance,
+                    text,
+                    file: Ok(None),
+                    quoted: None,
+                }))
+            }
+            _ => return Err(Gate::denial()),
+        })
+    }
+
     fn refused(&self, allowed: bool, reason: Reason) -> Input {
         let button = if let Ok(Asked::Now(Command::Click(button))) = self.asked { Some(button) } else { None };
         let action = self.asked.as_ref().map_or("unknown", Asked::action);

@@ -13,6 +13,10 @@ use crate::{Api, Rest, RestError, commands};
 
 pub const ENDPOINT_IS_SET: &str = "the application has an Interactions Endpoint URL, so Discord sends commands there \
                                    and not to the bot. Clear it under General Information in the developer portal";
+pub const CONTENT_IS_OFF: &str = "the Message Content intent is off, so the bot can read only messages that mention it. \
+                                  Switch it on under Bot in the developer portal, and restart fastclock";
+/// The application's flags that stand for that switch: for a verified bot, and for any other.
+const MESSAGE_CONTENT: u64 = 1 << 18 | 1 << 19;
 const BACKOFF_MAX: Duration = Duration::from_secs(60);
 
 #[derive(Debug, thiserror::Error)]
@@ -20,7 +24,7 @@ pub enum LoginError {
     #[error("Discord refused the token. Reset it under Bot in the developer portal, and set the new one")]
     BadToken,
     #[error(
-        "Discord refused the bot's gateway intents (code {code}). It asks only for Guilds, which needs no switch: see \
+        "Discord refused the bot's gateway intents (code {code}). Those that it needs take no switch: see \
          Bot in the developer portal for a notice about the application, and update Isosceles"
     )]
     IntentRefused { code: u16 },
@@ -62,6 +66,8 @@ pub(crate) struct StartLimit {
 #[derive(Deserialize)]
 pub(crate) struct Application {
     id: ThingId,
+    #[serde(default)]
+    flags: u64,
     interactions_endpoint_url: Option<String>,
     owner: Option<Identified<UserId>>,
     team: Option<Team>,
@@ -79,7 +85,11 @@ pub async fn identify(rest: Rest) -> Result<Api, LoginError> {
     if application.has_endpoint() {
         tracing::warn!("{ENDPOINT_IS_SET}");
     }
-    Ok(application.into_api(rest, bot))
+    let api = application.into_api(rest, bot);
+    if !api.reads_content() {
+        tracing::warn!("{CONTENT_IS_OFF}");
+    }
+    Ok(api)
 }
 
 impl Application {
@@ -90,7 +100,14 @@ impl Application {
     pub fn into_api(self, rest: Rest, bot: UserId) -> Api {
         // A team's application has a stand-in user for its owner.
         let application_owner = self.team.map(|team| team.owner_user_id).or(self.owner.map(|owner| owner.id));
-        Api { rest, application: self.id.0, bot, gated_bot: None, application_owner }
+        Api {
+            rest,
+            application: self.id.0,
+            bot,
+            gated_bot: None,
+            application_owner,
+            reads_content: (self.flags & MESSAGE_CONTENT != 0).into(),
+        }
     }
 }
 

@@ -32,6 +32,7 @@ pub(crate) enum Ack<'a> {
     Defer,
     Refuse(&'a Card),
     Form(Value),
+    Choices(Vec<Value>),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -46,7 +47,12 @@ impl Api {
     pub(crate) async fn acknowledge(&self, ticket: &Ticket, ack: Ack<'_>) -> Result<(), RestError> {
         let (kind, data) = match (ack, ticket.source) {
             (Ack::Form(form), _) => (InteractionResponseType::Modal, Some(form)),
-            (Ack::Refuse(card), _) => (InteractionResponseType::ChannelMessageWithSource, Some(ephemeral(card))),
+            (Ack::Choices(choices), _) => {
+                (InteractionResponseType::ApplicationCommandAutocompleteResult, Some(json!({ "choices": choices })))
+            }
+            (Ack::Refuse(card), _) => {
+                (InteractionResponseType::ChannelMessageWithSource, Some(ephemeral(card.page(0))))
+            }
             (Ack::Defer, Source::Command) => {
                 (InteractionResponseType::DeferredChannelMessageWithSource, Some(json!({ "flags": EPHEMERAL })))
             }
@@ -66,10 +72,7 @@ impl Api {
         let sent = if ticket.source == Source::Command {
             self.edit_original(ticket, card).await
         } else {
-            self.with_ticket(ticket, PATIENCE, |routes, token| {
-                call(routes.create_followup(token)).body(ephemeral(card))
-            })
-            .await
+            self.follow_up(ticket, card.page(0)).await
         };
         if let Err(error) = sent {
             tracing::warn!(interaction = %ticket.interaction, "cannot reply: {error}");
@@ -77,7 +80,14 @@ impl Api {
     }
 
     pub(crate) async fn edit_original(&self, ticket: &Ticket, card: &Card) -> Result<(), RestError> {
-        self.with_ticket(ticket, PATIENCE, |routes, token| card.on(call(routes.update_response(token)))).await
+        self.with_ticket(ticket, PATIENCE, |routes, token| card.on(call(routes.update_response(token)), card.opening()))
+            .await
+    }
+
+    pub(crate) async fn follow_up(&self, ticket: &Ticket, message: Value) -> Result<(), RestError> {
+        let message = ephemeral(message);
+        self.with_ticket(ticket, PATIENCE, |routes, token| call(routes.create_followup(token)).body(message.clone()))
+            .await
     }
 
     pub(crate) async fn remove_placeholder(&self, ticket: &Ticket) -> Result<(), RestError> {
@@ -95,8 +105,7 @@ impl Api {
     }
 }
 
-fn ephemeral(card: &Card) -> Value {
-    let mut message = card.message();
-    message["flags"] = EPHEMERAL.into();
+fn ephemeral(mut message: Value) -> Value {
+    message["flags"] = (message["flags"].as_u64().unwrap_or(0) | EPHEMERAL).into();
     message
 }

@@ -10,6 +10,7 @@ use isosceles_shared::{
     ChannelId, GuildId, InteractionId, Kind, MessageId, Name, Permissions, RoleId, Rule, Subject, UserId,
 };
 use secrecy::SecretString;
+use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 
 const CHANNEL_TYPES: [(u8, Kind); 6] = [
@@ -71,7 +72,9 @@ pub struct Channel {
     #[serde(rename = "type")]
     kind: u8,
     name: Option<String>,
-    parent_id: Option<ChannelId>,
+    pub parent_id: Option<ChannelId>,
+    pub last_message_id: Option<MessageId>,
+    thread_metadata: Option<ThreadState>,
     position: Option<i32>,
     topic: Option<String>,
     permission_overwrites: Option<Vec<Overwrite>>,
@@ -79,7 +82,20 @@ pub struct Channel {
     flags: Option<u64>,
 }
 
+#[derive(Deserialize)]
+struct ThreadState {
+    archived: bool,
+}
+
 impl Channel {
+    pub fn is_archived(&self) -> bool {
+        self.thread_metadata.as_ref().is_some_and(|state| state.archived)
+    }
+
+    pub fn holds_messages(&self) -> bool {
+        self.is_thread() || [0, 2, 5, 13].contains(&self.kind)
+    }
+
     pub fn is_thread(&self) -> bool {
         (10..=12).contains(&self.kind)
     }
@@ -162,7 +178,9 @@ pub struct Guild {
     #[serde(default)]
     roles: Vec<Role>,
     #[serde(default)]
-    channels: Vec<Channel>,
+    pub channels: Vec<Channel>,
+    #[serde(default)]
+    pub threads: Vec<Channel>,
     #[serde(default)]
     members: Vec<Member>,
 }
@@ -239,6 +257,7 @@ pub struct Attachment {
     pub filename: String,
     pub size: usize,
     pub url: String,
+    pub content_type: Option<String>,
 }
 
 #[derive(Deserialize)]
@@ -246,6 +265,8 @@ pub struct CommandOption {
     pub name: String,
     #[serde(default)]
     pub value: serde_json::Value,
+    #[serde(default)]
+    pub focused: bool,
 }
 
 #[derive(Deserialize)]
@@ -261,6 +282,57 @@ pub struct Message {
     #[serde(default)]
     content: String,
     poll: Option<Poll>,
+    pub message_reference: Option<Reference>,
+}
+
+#[derive(Deserialize)]
+pub struct Reference {
+    pub message_id: Option<MessageId>,
+}
+
+/// A message that may be meant for the agent. Only the gateway gives `guild_id` and `member`.
+#[derive(Deserialize)]
+pub struct Spoken {
+    pub id: MessageId,
+    pub channel_id: ChannelId,
+    pub guild_id: Option<GuildId>,
+    #[serde(rename = "type")]
+    pub kind: u8,
+    pub author: User,
+    pub webhook_id: Option<IgnoredAny>,
+    pub member: Option<Roles>,
+    pub content: String,
+    pub mentions: Vec<Identified<UserId>>,
+    pub mention_roles: Vec<RoleId>,
+    pub attachments: Vec<Attachment>,
+    pub referenced_message: Option<Box<Message>>,
+}
+
+#[derive(Deserialize)]
+pub struct Roles {
+    pub roles: Vec<RoleId>,
+}
+
+#[derive(Deserialize)]
+pub struct ThreadList {
+    pub guild_id: GuildId,
+    pub threads: Vec<Channel>,
+}
+
+#[derive(Deserialize)]
+pub struct Reaction {
+    pub guild_id: Option<GuildId>,
+    pub user_id: UserId,
+    pub message_id: MessageId,
+    /// Like `member`, it comes only when a reaction is added.
+    pub message_author_id: Option<UserId>,
+    pub member: Option<Member>,
+    pub emoji: Emoji,
+}
+
+#[derive(Deserialize)]
+pub struct Emoji {
+    pub name: Option<String>,
 }
 
 impl Message {
@@ -329,4 +401,18 @@ pub struct AuditEntry {
     pub target_id: Option<String>,
     pub user_id: Option<UserId>,
     pub reason: Option<String>,
+    /// Only on the gateway.
+    pub guild_id: Option<GuildId>,
+    pub action_type: u16,
+    #[serde(default)]
+    pub changes: Vec<AuditChange>,
+}
+
+#[derive(Deserialize)]
+pub struct AuditChange {
+    pub key: String,
+    #[serde(default)]
+    pub old_value: serde_json::Value,
+    #[serde(default)]
+    pub new_value: serde_json::Value,
 }

@@ -164,6 +164,9 @@ impl Api {
             | Step::DeleteChannel(_)
             | Step::DeleteRole(_)
             | Step::Retract(_) => Wrote::Refused(Code::Protected.because("Only the gated path makes this call.")),
+            Step::Jot(_) | Step::CallTool(_) => {
+                Wrote::Refused(Code::UnknownAction.because("This step is no call to Discord."))
+            }
         }
     }
 }

@@ -1,20 +1,21 @@
-//! The consequential calls: deletes and changes of access. Only an [`Approved`] step gets in, and with a second bot
-//! token, only this crate holds it.
+//! The consequential calls: deletes, changes of access, and tools that are not read-only. Only an [`Approved`] step
+//! gets in, and only this crate holds their credentials.
 
 #![allow(clippy::disallowed_methods, reason = "this is the one crate that may make these calls")]
 
 use fastclock_core::{Approved, Wrote};
 use fastclock_discord::{Rest, call, id};
+use fastclock_tools::Actor;
 use isosceles_shared::step::{Assignment, OverwriteEdit};
 use isosceles_shared::{Code, Step, Subject};
 use serde_json::json;
 use twilight_model::http::permission_overwrite::{PermissionOverwrite, PermissionOverwriteType};
 
-pub struct Gated(Rest);
+pub struct Gated(Rest, Actor);
 
 impl Gated {
-    pub fn new(rest: Rest) -> Self {
-        Self(rest)
+    pub fn new(rest: Rest, tools: Actor) -> Self {
+        Self(rest, tools)
     }
 
     pub async fn run(&self, approved: &Approved) -> Wrote {
@@ -55,6 +56,7 @@ impl Gated {
                 };
                 rest.change(write, ("retract", guild), build).await
             }
+            Step::CallTool(call) => Wrote::Called(self.1.call(&call.tool, &call.arguments, &call.schema_hash).await),
             _ => Wrote::Refused(Code::UnknownAction.because("This step does not belong on the gated path.")),
         }
     }

@@ -52,8 +52,8 @@ impl Bus {
 
     // A send fails only once the driver has ended, and that ends the process.
 
-    pub fn ask(&self, server: Option<GuildId>, request: Request) {
-        let _ = self.orders.send(queue::Order::Ask(server, request));
+    pub fn ask(&self, lane: subject::Lane, server: GuildId, request: Request) {
+        let _ = self.orders.send(queue::Order::Ask(lane, server, request));
         let _ = self.calls.send(roll::Call::Probe);
     }
 

@@ -5,6 +5,7 @@ use std::time::Duration;
 use anyhow::Result;
 use async_nats::Client;
 use async_nats::jetstream::{self, consumer, stream};
+use isosceles_proto::subject::Lane;
 use isosceles_proto::{Cancel, Message, Request, subject};
 use isosceles_shared::GuildId;
 use tokio::sync::{mpsc, watch};
@@ -17,7 +18,7 @@ const RETRY_DELAY: Duration = Duration::from_millis(500);
 const AUDIT_INTERVAL: Duration = Duration::from_secs(1);
 
 pub enum Order {
-    Ask(Option<GuildId>, Request),
+    Ask(Lane, GuildId, Request),
     Withdraw { request: String, answered: bool },
 }
 
@@ -32,7 +33,8 @@ pub struct State {
 }
 
 struct Open {
-    server: Option<GuildId>,
+    lane: Lane,
+    server: GuildId,
     request: Request,
     /// Its place in the stream, once published there.
     sequence: Option<u64>,
@@ -104,8 +106,8 @@ impl Queue {
     /// Returns a request that was withdrawn before its answer.
     fn take(&mut self, order: Order) -> Option<Open> {
         match order {
-            Order::Ask(server, request) => {
-                self.open.push(Open { server, request, sequence: None, missed: false });
+            Order::Ask(lane, server, request) => {
+                self.open.push(Open { lane, server, request, sequence: None, missed: false });
                 None
             }
             Order::Withdraw { request, answered } => {
@@ -136,10 +138,9 @@ impl Queue {
 
     async fn publish(&mut self) -> Result<()> {
         let slots = *self.slots.borrow_and_update();
-        for index in fair::admitted(self.open.iter().map(|open| open.server), slots) {
+        for index in fair::admitted(self.open.iter().map(|open| (open.lane, open.server)), slots) {
             let Some(open) = self.open.get_mut(index).filter(|open| open.sequence.is_none()) else { continue };
-            let published =
-                self.jetstream.publish(subject::Lane::OPERATOR.subject(), open.request.encode_to_vec().into());
+            let published = self.jetstream.publish(open.lane.subject(), open.request.encode_to_vec().into());
             (open.sequence, open.missed) = (Some(published.await?.await?.sequence), false);
         }
         Ok(())
@@ -158,13 +159,15 @@ impl Queue {
         let stream = self.jetstream.get_stream(subject::STREAM).await?;
         stream.purge().await?;
         self.open.iter_mut().for_each(|open| open.sequence = None);
-        let consumer = consumer::pull::Config {
-            durable_name: Some(subject::Lane::OPERATOR.consumer()),
-            filter_subject: subject::Lane::OPERATOR.subject(),
-            ack_wait: subject::ACK_WAIT,
-            ..Default::default()
-        };
-        stream.create_consumer(consumer).await?;
+        for lane in Lane::ALL {
+            let consumer = consumer::pull::Config {
+                durable_name: Some(lane.consumer()),
+                filter_subject: lane.subject(),
+                ack_wait: subject::ACK_WAIT,
+                ..Default::default()
+            };
+            stream.create_consumer(consumer).await?;
+        }
         Ok(stream)
     }
 
@@ -184,9 +187,14 @@ impl Queue {
         if self.open.is_empty() {
             return Ok(());
         }
-        let held = stream.get_info().await?.state;
+        let held = stream.info_builder().with_deleted(true).fetch().await?.info.state;
+        let has_left = |sequence| {
+            held.messages == 0
+                || sequence < held.first_sequence
+                || held.deleted.iter().flatten().any(|gone| *gone == sequence)
+        };
         for open in &mut self.open {
-            let gone = open.sequence.is_some_and(|sequence| held.messages == 0 || sequence < held.first_sequence);
+            let gone = open.sequence.is_some_and(has_left);
             if std::mem::replace(&mut open.missed, gone) && gone {
                 tracing::warn!(directive = open.request.directive, "the answer was lost; asking again");
                 open.sequence = None;

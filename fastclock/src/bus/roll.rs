@@ -100,7 +100,7 @@ impl Roll {
                 biased;
                 Some(_) = self.echoes.next() => self.echo_due = None,
                 Some(message) = self.presences.next() => self.heard(Presence::decode(message.payload).ok()),
-                Some(message) = self.progress.next() => self.started(Progress::decode(message.payload).ok()),
+                Some(message) = self.progress.next() => self.progressed(Progress::decode(message.payload).ok()).await,
                 Some(call) = calls.recv() => self.requested(call),
                 changed = self.state.changed() => if changed.is_err() { return },
                 () = sleep_until(wake.unwrap_or(now + HEARTBEAT_TIME)) => {}
@@ -139,8 +139,11 @@ impl Roll {
         }
     }
 
-    fn started(&mut self, progress: Option<Progress>) {
-        let Some(Progress { request, worker, .. }) = progress else { return };
+    async fn progressed(&mut self, progress: Option<Progress>) {
+        let Some(Progress { request, worker, text }) = progress else { return };
+        if !text.is_empty() {
+            let _ = self.inbox.send(Input::Progress { request: request.clone(), text }.into()).await;
+        }
         if let Some(worker) =
             self.workers.get_mut(&worker).filter(|worker| !worker.presence.requests.contains(&request))
         {

@@ -47,7 +47,7 @@ pub async fn check(report: &mut Report, nats: &Nats) -> Option<()> {
     }
 
     let pool = Pool { broker: true, workers: call_roll(&broker.client).await.unwrap_or_default() };
-    match pool.outage() {
+    match pool.outage(subject::Lane::OPERATOR) {
         None => report.ok("workers", format!("{} answered", counted(pool.workers.len(), "slowclock"))),
         Some(Outage::Model(fault)) => report.warn("workers", format!("no slowclock has a model. {fault}")),
         Some(_) => report.warn("workers", "no slowclock answered, so directives wait. Start one with this nats.url"),

@@ -15,7 +15,11 @@ pub async fn check(report: &mut Report, discord: &Discord, book: Option<&Book>) 
     report.ok("token", format!("the bot is {} ({})", first.name, first.bot));
     let second = second_bot(report, discord, &first).await;
     first.api.gated_bot = second.as_ref().map(|(second, _)| second.bot);
-    report.ok("intents", "the bot asks only for Guilds, so no privileged intent has to be on");
+    if first.api.reads_content() {
+        report.ok("intents", "Message Content is on");
+    } else {
+        report.warn("intents", fastclock_discord::CONTENT_IS_OFF);
+    }
     if first.has_endpoint {
         report.fail("delivery", ENDPOINT_IS_SET);
     } else {

@@ -5,6 +5,7 @@ mod context;
 mod discord;
 mod ledger;
 mod server;
+mod tools;
 
 use std::process::ExitCode;
 
@@ -18,6 +19,7 @@ pub async fn run(config: Result<Config, ConfigError>) -> ExitCode {
         context::check(&mut report, &config.context);
         discord::check(&mut report, &config.discord, book.as_ref()).await;
         bus::check(&mut report, &config.nats).await;
+        tools::check(&mut report, &config).await;
     }
     report.exit_code()
 }

@@ -1,13 +1,14 @@
-//! The steps of a plan, as plain data. Each is one call to Discord, and holds the earlier values that undo it.
+//! The steps of a plan, as plain data. Each is one call at most, and holds the earlier values that undo it.
 //! The ledger stores these: add to them, and never change them in place.
 
 mod content;
+mod jot;
 mod summary;
 
 use serde::{Deserialize, Serialize};
 
 pub use self::content::{Content, NewEvent, NewThread, Pin, Pings, Place, Post, PostEdit, Retraction, Spot};
-pub use self::summary::utc;
+pub use self::jot::Jot;
 use crate::{ChannelId, Kind, Overwrites, Permissions, RoleId, Rule, Subject, ThingId, UserId};
 
 /// Counts from 1.
@@ -52,6 +53,18 @@ pub enum Step {
     DeleteRole(RoleDeletion),
     /// Deletes a message, thread or event that the agent made.
     Retract(Retraction),
+    Jot(Box<Jot>),
+    CallTool(ToolCall),
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ToolCall {
+    pub tool: String,
+    /// A JSON object, exactly as it is sent.
+    pub arguments: String,
+    /// Of the schema that the arguments were checked against.
+    pub schema_hash: String,
+    pub read_only: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -211,10 +224,17 @@ impl Step {
             Self::Post(_) | Self::CreateThread(_) | Self::CreateEvent(_) | Self::EditPost(_) | Self::Pin(_) => false,
             Self::SetOverwrite(_) | Self::SetPermissions(_) | Self::AssignRole(_) => true,
             Self::DeleteChannel(_) | Self::DeleteRole(_) | Self::Retract(_) => true,
+            Self::Jot(_) => false,
+            Self::CallTool(call) => !call.read_only,
         }
     }
 
-    /// Whether it makes something. Any other step is safe to send twice.
+    /// Whether it is a call to Discord.
+    pub fn is_on_server(&self) -> bool {
+        !matches!(self, Self::Jot(_) | Self::CallTool(_))
+    }
+
+    /// Whether it makes something. Any other call to Discord is safe to send twice.
     pub fn creates(&self) -> bool {
         self.builds() || matches!(self, Self::Post(_) | Self::CreateThread(_) | Self::CreateEvent(_))
     }
@@ -231,7 +251,9 @@ impl Step {
             | Self::CreateChannel(_)
             | Self::Post(_)
             | Self::CreateThread(_)
-            | Self::CreateEvent(_) => Vec::new(),
+            | Self::CreateEvent(_)
+            | Self::Jot(_)
+            | Self::CallTool(_) => Vec::new(),
             Self::EditChannel(ChannelEdit { id, .. }) | Self::DeleteChannel(ChannelDeletion { id, .. }) => vec![id.0],
             Self::EditRole(RoleEdit { id, .. }) | Self::DeleteRole(RoleDeletion { id, .. }) => vec![id.0],
             Self::SetPermissions(PermissionsEdit { role, .. }) | Self::AssignRole(Assignment { role, .. }) => {
@@ -257,7 +279,7 @@ impl Step {
 
     fn each_id(&mut self, visit: &mut dyn FnMut(&mut u64)) {
         match self {
-            Self::CreateRole(_) => {}
+            Self::CreateRole(_) | Self::Jot(_) | Self::CallTool(_) => {}
             Self::CreateChannel(channel) => channel.each_id(visit),
             Self::EditChannel(edit) => {
                 let parents =

@@ -1,15 +1,9 @@
 //! Steps in plain words, for cards and the ledger's reader.
 
 use super::{ChannelEdit, Content, Edit, OverwriteEdit, Step};
-use crate::{Millis, Permissions, excerpt};
+use crate::{Permissions, Zone, excerpt};
 
 const EXCERPT_LENGTH: usize = 40;
-
-/// `Saturday 2027-01-02 13:05 UTC`.
-pub fn utc(at: Millis) -> String {
-    let at = jiff::Timestamp::from_millisecond(at.cast_signed()).unwrap_or_default();
-    at.strftime("%A %Y-%m-%d %H:%M UTC").to_string()
-}
 
 impl Step {
     /// The name of what it creates.
@@ -42,7 +36,9 @@ impl Step {
                     thread.label
                 )
             }
-            Self::CreateEvent(event) => format!("event {}, {}, {}", event.name, utc(event.start), event.label),
+            Self::CreateEvent(event) => {
+                format!("event {}, {}, {}", event.name, Zone::default().tell(event.start), event.label)
+            }
             Self::EditPost(edit) => {
                 format!("\"{}\" in {}", excerpt(&edit.content.before.text(), EXCERPT_LENGTH), edit.spot.label)
             }
@@ -52,6 +48,8 @@ impl Step {
             Self::DeleteChannel(deletion) => deletion.label.clone(),
             Self::DeleteRole(deletion) => format!("role {}", deletion.was.name),
             Self::Retract(retraction) => retraction.was.label(),
+            Self::Jot(jot) => jot.label(),
+            Self::CallTool(call) => format!("tool {}", call.tool),
         }
     }
 
@@ -111,6 +109,8 @@ impl Step {
             }
             Self::AssignRole(assignment) if assignment.give => format!("give {label} to member {}", assignment.user),
             Self::AssignRole(assignment) => format!("take {label} from member {}", assignment.user),
+            Self::Jot(jot) => jot.summary(),
+            Self::CallTool(_) => format!("call {label}"),
         }
     }
 }
@@ -123,7 +123,7 @@ fn form(content: &Content) -> &'static str {
     }
 }
 
-fn change<T>(field: &str, edit: &Option<Edit<T>>, show: impl Fn(&T) -> String) -> Option<String> {
+pub(super) fn change<T>(field: &str, edit: &Option<Edit<T>>, show: impl Fn(&T) -> String) -> Option<String> {
     edit.as_ref().map(|edit| format!("{field} {} → {}", show(&edit.before), show(&edit.after)))
 }
 

@@ -60,7 +60,19 @@ pub(crate) fn act(step: &Step) -> &dyn Act {
         Step::DeleteChannel(step) => step,
         Step::DeleteRole(step) => step,
         Step::Retract(step) => step,
+        Step::Jot(_) | Step::CallTool(_) => &Elsewhere,
     }
+}
+
+/// A step that has nothing to do with the server.
+struct Elsewhere;
+
+impl Act for Elsewhere {
+    fn standing(&self, _: &Server, _: Option<&Facts>) -> Standing {
+        Standing::Due
+    }
+
+    fn check(&self, _: &mut Check) {}
 }
 
 /// Every reason why a step cannot be sent.

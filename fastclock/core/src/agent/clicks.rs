@@ -1,8 +1,9 @@
 //! Clicks on a card's buttons.
 
-use isosceles_shared::event::{Event, Order, Outcome};
+use isosceles_proto::literal::Kind as Literal;
+use isosceles_shared::event::{Chat, Event, Order, Outcome, Wish};
 use isosceles_shared::step::Pings;
-use isosceles_shared::{Code, GuildId, Payload, Permissions, Reason, Server, Step};
+use isosceles_shared::{Channel, ChannelId, Code, GuildId, Name, Payload, Permissions, Reason, Server, Step, Words};
 
 use super::Agent;
 use super::commands::owner_only;
@@ -13,16 +14,48 @@ use crate::{Button, Directive, Operator, Stage, Verb};
 impl Agent {
     /// Some buttons start a directive of their own.
     pub(super) fn new_order(&self, guild: GuildId, button: Button) -> Option<Order> {
+        let shown = || self.clicked(guild, button).filter(|directive| directive.buttons().contains(&button));
         match button.verb {
             // It needs nothing but the ledger, so it works on a card of any age.
             Verb::Undo => Some(Order::Undo { of: button.directive, origin: Some(button.origin) }),
-            Verb::MatchCategory => {
-                let directive =
-                    self.clicked(guild, button).filter(|directive| directive.buttons().contains(&button))?;
-                Some(Order::Match { channels: directive.plan.as_ref()?.looser().to_vec() })
+            Verb::MatchCategory => Some(Order::Match { channels: shown()?.plan.as_ref()?.looser().to_vec() }),
+            Verb::Unattended => {
+                let (schedule, channel) = self.unattended(shown()?)?;
+                Some(Order::Wish(Box::new(Wish::Unattended { schedule, channel })))
+            }
+            Verb::Choose(index) => {
+                let asked = shown().filter(|asked| !self.is_answered(asked))?;
+                let Stage::Finished(Outcome::Replied { choices, .. }) = &asked.stage else { return None };
+                let thread = asked.order.chat().and_then(|chat| chat.thread);
+                Some(Order::Chat(Chat {
+                    text: choices.get(index)?.clone(),
+                    thread,
+                    about: Some(asked.id),
+                    ..Chat::default()
+                }))
             }
             _ => None,
         }
+    }
+
+    /// The schedule that a directive has made, and the one channel that its words name.
+    pub(super) fn unattended(&self, directive: &Directive) -> Option<(u32, ChannelId)> {
+        let ((number, text), (_, server)) = (directive.new_schedule()?, self.placed(directive.id)?);
+        let words = Words::read(text, server);
+        let is_named = |channel: &&Channel| {
+            let is_typed =
+                |it: &Literal| matches!(it, Literal::Channel(typed) if channel.name.answers_to(&Name::new(typed)));
+            words.mentioned.contains(&channel.id.0)
+                || (words.mentioned.is_empty() && words.literals.iter().any(is_typed))
+        };
+        let named = server.channels.values().filter(|it| it.kind.is_written() && server.bot_sees(it)).filter(is_named);
+        let [channel] = named.collect::<Vec<_>>()[..] else { return None };
+        Some((number, channel.id))
+    }
+
+    /// So that a double click on a choice is one directive.
+    fn is_answered(&self, asked: &Directive) -> bool {
+        self.book.recent().any(|other| other.order.chat().is_some_and(|chat| chat.about == Some(asked.id)))
     }
 
     pub(super) fn click(&mut self, operator: &Operator, button: Button) -> Result<(), Reason> {
@@ -55,19 +88,27 @@ impl Agent {
             Verb::Approve | Verb::ApproveAndPing => {
                 self.record(id, Event::Revised { user, archive: directive.archive });
                 return stale(
-                    "The server has changed since the card was drawn, so nothing was approved. The card now shows how things stand.",
+                    "Things have changed since the card was drawn, so nothing was approved. The card now shows how things stand.",
                 );
             }
             Verb::ArchiveInstead => Event::Revised { user, archive: true },
-            Verb::Reject => Event::Finished(Outcome::Declined { user }),
+            Verb::Reject => {
+                self.disapprove(id, user, "Rejected it.");
+                Event::Finished(Outcome::Declined { user })
+            }
             Verb::Cancel => Event::CancelRequested { user },
             Verb::Pick(choice) => Event::Picked { user, choice },
             Verb::Continue | Verb::Skip => Event::Settled { user, skip: button.verb == Verb::Skip },
-            Verb::Retry | Verb::CheckAgain => {
+            Verb::Retry | Verb::RetryStrong | Verb::CheckAgain => {
                 self.may_open(operator, &directive.order)?;
-                Event::Reopened { user, ask_model: button.verb == Verb::Retry }
+                self.drop_results(id);
+                Event::Reopened {
+                    user,
+                    ask_model: button.verb != Verb::CheckAgain,
+                    strong: button.verb == Verb::RetryStrong,
+                }
             }
-            Verb::Undo | Verb::MatchCategory => return stale(MOVED_ON),
+            Verb::Undo | Verb::MatchCategory | Verb::Unattended | Verb::Choose(_) => return stale(MOVED_ON),
         };
         self.record(id, event);
         Ok(())
@@ -102,7 +143,9 @@ impl Agent {
         );
         match reasons.iter().find(|reason| reason.code == Code::BeyondOperator) {
             Some(reason) => Err(reason.clone()),
-            None => Ok(reasons.is_empty() && is_as_reviewed(directive, &guild.server)),
+            None => {
+                Ok(reasons.is_empty() && is_as_reviewed(directive, &guild.server) && self.is_tool_as_planned(directive))
+            }
         }
     }
 }

@@ -1,6 +1,6 @@
 //! Commands and clicks that reached the agent.
 
-use isosceles_shared::event::{Event, Order, Origin, Outcome};
+use isosceles_shared::event::{Event, Order, Origin, Outcome, Wish};
 use isosceles_shared::{Code, DirectiveId, GuildId, Reason};
 
 use super::Agent;
@@ -25,6 +25,10 @@ impl Agent {
                 None => Err(Code::BadRequest.because("The bot has changed nothing here yet.")),
             },
             Command::Click(button) => self.click(operator, button),
+            Command::Feedback { on, good, note } => match self.rate(operator, on, good, &note) {
+                Ok(on) => return self.out.effects.push(Effect::Thank(origin.interaction, on)),
+                Err(reason) => Err(reason),
+            },
             Command::Query(query) => return self.out.effects.push(Effect::Query(origin.interaction, guild, query)),
         };
         match result {
@@ -49,7 +53,13 @@ impl Agent {
     }
 
     /// A click joins the story of its directive. Anything else starts one.
-    fn record_gate(&mut self, origin: Origin, action: &str, button: Option<Button>, code: Option<Code>) -> DirectiveId {
+    pub(super) fn record_gate(
+        &mut self,
+        origin: Origin,
+        action: &str,
+        button: Option<Button>,
+        code: Option<Code>,
+    ) -> DirectiveId {
         let clicked = button.and_then(|button| self.clicked(origin.guild?, button));
         let id = clicked.map_or(self.book.next_id(), |directive| directive.id);
         self.record(id, Event::Gate { origin, action: action.to_owned(), allowed: code.is_none(), code });
@@ -62,23 +72,14 @@ impl Agent {
             .filter(|directive| directive.origin == button.origin && directive.guild == guild)
     }
 
-    fn accept(&mut self, id: DirectiveId, origin: Origin, operator: &Operator, order: Order) -> Result<(), Reason> {
-        let words = match &order {
-            Order::Scaffold { text } | Order::Post { text } => Some((text, DIRECTIVE_LENGTH_MAX.into())),
-            Order::Say { text, .. } => Some((text, POST_LENGTH_MAX)),
-            _ => None,
-        };
-        match words {
-            Some((text, _)) if text.trim().is_empty() => {
-                return Err(
-                    Code::BadRequest.because("Say what you want, such as: a Music category with #jams and #gear.")
-                );
-            }
-            Some((text, most)) if text.chars().count() > most => {
-                return Err(Code::BadRequest.because(format!("That is over {most} characters. Send it in parts.")));
-            }
-            _ => {}
-        }
+    pub(super) fn accept(
+        &mut self,
+        id: DirectiveId,
+        origin: Origin,
+        operator: &Operator,
+        order: Order,
+    ) -> Result<(), Reason> {
+        check_length(&order)?;
         self.may_open(operator, &order)?;
         let (interaction, guild, user) = (origin.interaction, operator.guild(), operator.user());
         self.record(id, Event::Accepted { interaction, guild, user, order });
@@ -98,6 +99,12 @@ impl Agent {
             return Ok(());
         }
         self.cockpit(operator.guild())?;
+        if let Order::Wish(wish) = order
+            && let Wish::ForgetExample { directive } = **wish
+            && !self.lessons(operator.guild()).any(|attempt| attempt.directive == directive)
+        {
+            return Err(Code::NotFound.because("There is no such example. /memory lists them."));
+        }
         if let Order::Undo { of, .. } = order {
             self.not_undone_yet(operator.guild(), *of)?;
         }
@@ -125,6 +132,24 @@ impl Agent {
             };
             return Err(Code::BadRequest.because(text));
         }
+        Ok(())
+    }
+}
+
+pub(super) fn check_length(order: &Order) -> Result<(), Reason> {
+    let (text, most) = match order {
+        Order::Say { text, .. } => (text.as_str(), POST_LENGTH_MAX),
+        Order::Chat(chat) if chat.file.is_some() && chat.text.is_empty() => return Ok(()),
+        _ => match order.for_model() {
+            Some((text, _)) => (text, DIRECTIVE_LENGTH_MAX.into()),
+            None => return Ok(()),
+        },
+    };
+    if text.trim().is_empty() {
+        Err(Code::BadRequest.because("Say what you want, such as: a Music category with #jams and #gear."))
+    } else if text.chars().count() > most {
+        Err(Code::BadRequest.because(format!("That is over {most} characters. Send it in parts.")))
+    } else {
         Ok(())
     }
 }

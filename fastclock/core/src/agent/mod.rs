@@ -3,27 +3,35 @@
 //! Call [`Agent::handle`] for each input, then [`Agent::poll`]. Polling moves every directive as far as it can go from
 //! whatever state the ledger left it in, so a restart needs no code of its own.
 
+mod calling;
+mod chat;
 mod clicks;
 mod commands;
+mod feedback;
+mod keeping;
 mod planning;
 mod reasoning;
 mod running;
+mod talking;
 #[cfg(test)]
 mod tests;
 mod view;
 mod writing;
 
-use std::collections::{HashMap, VecDeque};
+use std::collections::{BTreeSet, HashMap, VecDeque};
+use std::sync::Arc;
 
-use isosceles_proto::Context;
+use isosceles_proto::{Context, Outside};
 use isosceles_shared::event::{CardPlace, Event, Outcome, Record};
-use isosceles_shared::{Brief, Change, ChannelId, Code, DirectiveId, GuildId, Millis, Server};
+use isosceles_shared::tool::Registry;
+use isosceles_shared::{Brief, Change, ChannelId, Code, DirectiveId, GuildId, Millis, Server, UserId};
 
-pub use self::view::{Activity, Pause, Status, View};
-use crate::{Batch, Book, Directive, Effect, Gate, Input, Limits, Pool, Stage};
+pub use self::view::{Activity, Pause, Status, TalkView, View};
+use crate::offer::Offer;
+use crate::{Batch, Book, Directive, Effect, Gate, Input, Limits, Pool, Stage, Verb};
 
 /// Builds a model's context.
-pub type Assemble = fn(&Brief) -> Context;
+pub type Assemble = Box<dyn Fn(&Brief) -> Context + Send>;
 
 const DELETIONS_KEPT: usize = 32;
 
@@ -35,6 +43,12 @@ pub struct Agent {
     pool: Pool,
     guilds: HashMap<GuildId, Guild>,
     live: HashMap<DirectiveId, Live>,
+    /// Text for a directive's context that the ledger must not hold: tools' results, and a message that was replied to.
+    carried: HashMap<DirectiveId, Vec<Outside>>,
+    talks: talking::Talks,
+    tools: Arc<Registry>,
+    /// The servers whose models' figures have changed since the last poll.
+    rescored: BTreeSet<GuildId>,
     /// The process is ending, so no step starts.
     draining: bool,
     now: Millis,
@@ -53,8 +67,12 @@ struct Guild {
 /// What this process knows of a directive beyond the ledger. Losing it loses nothing.
 #[derive(Default)]
 struct Live {
-    /// Its open request is with the bus driver.
-    asked: bool,
+    /// What its open request offers, once that is with the bus driver.
+    asked: Option<Offer>,
+    /// The reply as far as it has come.
+    partial: String,
+    /// Its call to a tool has been given up.
+    aborted: bool,
     /// A call to Discord is out.
     calling: bool,
     paused: Option<(Millis, Pause)>,
@@ -67,7 +85,23 @@ struct Live {
 impl Agent {
     pub fn new(book: Book, gate: Gate, limits: Limits, assemble: Assemble) -> Self {
         let (pool, guilds, live, out) = Default::default();
-        Self { book, gate, limits, assemble, pool, guilds, live, draining: false, now: 0, out }
+        let (carried, talks, tools, rescored) = Default::default();
+        Self {
+            book,
+            gate,
+            limits,
+            assemble,
+            pool,
+            guilds,
+            live,
+            carried,
+            talks,
+            tools,
+            rescored,
+            draining: false,
+            now: 0,
+            out,
+        }
     }
 
     pub fn handle(&mut self, now: Millis, input: Input) {
@@ -77,15 +111,18 @@ impl Agent {
             Input::Refused { origin, action, button, allowed, reason } => {
                 self.refused(origin, action, button, allowed, reason)
             }
-            Input::RefusalsCounted(count) => {
-                self.out.records.push(Record { at: now, directive: None, event: Event::RefusalsCounted { count } });
-            }
+            Input::RefusalsCounted(count) => self.record_apart(Event::RefusalsCounted { count }),
+            Input::Said(said) => self.said(*said),
+            Input::TalkClick { origin, person, button } => self.talk_click(origin, &person, button),
+            Input::Cue(operator, cue) => self.cue(&operator, cue),
+            Input::Unreacted { user, message, emoji } => self.unreacted(user, message, emoji),
             Input::Server(server) => {
                 let turn = self.guilds.get(&server.id).and_then(|guild| guild.turn);
                 self.guilds
                     .insert(server.id, Guild { server: *server, reachable: true, turn, deleted: VecDeque::new() });
             }
             Input::Changed(id, change) => {
+                self.notice_move(id, &change);
                 self.guilds.get_mut(&id).into_iter().for_each(|guild| guild.apply(change.clone()))
             }
             Input::Reachable(id, reachable) => {
@@ -102,7 +139,9 @@ impl Agent {
             }
             Input::Drain => self.draining = true,
             Input::Pool(pool) => self.pool = pool,
+            Input::Progress { request, text } => self.progressed(&request, &text),
             Input::Answer(answer) => self.answered(*answer),
+            Input::Tools(tools) => self.tools = tools,
             Input::Recalled(id, directive) => {
                 (self.live(id).calling, self.live(id).recalled) = (false, Some(directive))
             }
@@ -116,6 +155,7 @@ impl Agent {
 
     pub fn poll(&mut self, now: Millis) -> Batch {
         self.now = now;
+        self.start_due_runs();
         let unsettled: Vec<_> = self.book.unsettled().map(|directive| (directive.id, directive.guild)).collect();
         for (id, _) in &unsettled {
             while self.advance(*id).is_some() {}
@@ -125,6 +165,11 @@ impl Agent {
         guilds.dedup();
         guilds.into_iter().for_each(|guild| self.execute(guild));
         unsettled.into_iter().for_each(|(id, _)| self.show(id));
+        self.open_reviews();
+        self.poll_talks();
+        // A Retry needs them again.
+        let is_wanted = |it: &Directive| !it.reported || it.buttons().iter().any(|button| button.verb == Verb::Retry);
+        self.carried.retain(|id, _| self.book.get(*id).is_some_and(is_wanted));
         self.live.retain(|id, _| self.book.get(*id).is_some_and(|directive| !directive.reported));
         std::mem::take(&mut self.out)
     }
@@ -133,8 +178,19 @@ impl Agent {
     fn advance(&mut self, id: DirectiveId) -> Option<()> {
         let directive = self.book.get(id).filter(|directive| directive.is_open())?;
         let busy = directive.in_flight() || self.live.get(&id).is_some_and(|live| live.calling);
-        if let Some(user) = directive.cancelled_by.filter(|_| !busy) {
-            self.finish(id, Outcome::Cancelled { user });
+        if let Some(user) = directive.cancelled_by {
+            if busy {
+                self.abort_tool(id)
+            } else {
+                self.cancel(id, user)
+            };
+            return None;
+        }
+        if !directive.passed_gate {
+            return self.vet(id);
+        }
+        if let Some(reason) = calling::lost_call(directive) {
+            self.finish(id, Outcome::Stopped(reason));
             return None;
         }
         let (deadline, outcome) = match &directive.stage {
@@ -159,6 +215,17 @@ impl Agent {
         self.ask(id)
     }
 
+    /// A reply that is stopped keeps what there is of it.
+    fn cancel(&mut self, id: DirectiveId, user: UserId) {
+        let text = std::mem::take(&mut self.live(id).partial);
+        if text.is_empty() {
+            self.disapprove(id, user, "Cancelled it.");
+            self.finish(id, Outcome::Cancelled { user });
+        } else {
+            self.finish(id, Outcome::Replied { text, question: false, choices: Vec::new(), stopped: true });
+        }
+    }
+
     /// Ends the server's directives, or they would spring to life if the bot came back.
     fn left(&mut self, guild: GuildId) {
         for id in self.book.open_in(guild).map(|directive| directive.id).collect::<Vec<_>>() {
@@ -178,7 +245,15 @@ impl Agent {
     }
 
     fn record(&mut self, id: DirectiveId, event: Event) {
-        let record = Record { at: self.now, directive: Some(id), event };
+        self.write_down(Record { at: self.now, directive: Some(id), event });
+    }
+
+    /// For what belongs to no directive.
+    fn record_apart(&mut self, event: Event) {
+        self.write_down(Record { at: self.now, directive: None, event });
+    }
+
+    fn write_down(&mut self, record: Record) {
         self.book.apply(&record);
         self.out.records.push(record);
     }
@@ -209,7 +284,10 @@ impl Agent {
     }
 
     fn show(&mut self, id: DirectiveId) {
-        let Some(view) = self.view(id) else { return };
+        // A reminder pings only if its card is new.
+        let Some(view) = self.view(id).filter(|view| view.directive.passed_gate || !view.directive.is_open()) else {
+            return;
+        };
         let state = Some((view.directive.revision, view.activity, view.cockpit));
         if self.live(id).shown != state {
             self.live(id).shown = state;

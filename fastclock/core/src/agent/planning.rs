@@ -1,34 +1,42 @@
 //! Takes a directive to the normalizer, whatever its source.
 
 use isosceles_proto::proposal::ResponseType;
-use isosceles_shared::event::{Event, Order, Outcome, Preview};
-use isosceles_shared::{Code, DirectiveId, InteractionId, Reason, Server, Words};
+use isosceles_shared::desk::Autonomy;
+use isosceles_shared::event::{Event, Exposure, Order, Outcome, Preview};
+use isosceles_shared::{Code, DirectiveId, InteractionId, Reason, Server, Words, excerpt};
 
 use super::Agent;
-use super::reasoning::clipped;
+use super::reasoning::reply;
+use crate::limits::TOOL_ROUNDS_MAX;
+use crate::rehearsal::add;
 use crate::review::review;
-use crate::{Directive, Done, Effect, Normalizer, Plan, Refusal, Source, setup};
+use crate::{Directive, Done, Effect, Normalizer, Plan, Refusal, Source, Trust, setup};
+
+/// Two rows of buttons.
+const CHOICES_MAX: usize = 10;
+const CHOICE_LENGTH_MAX: usize = 200;
 
 impl Agent {
     pub(super) fn normalize(&mut self, id: DirectiveId) -> Option<()> {
         let (directive, server) = self.placed(id)?;
+        if directive.order.for_model().is_some() {
+            return self.take_proposal(id);
+        }
         let live = self.live.get(&id);
-        let response = directive.proposal.as_ref().and_then(|proposal| proposal.response_type.as_ref());
-        let replied = |text: &str, question| Event::Finished(Outcome::Replied { text: clipped(text), question });
         let plan = |source: Source, text: &str| self.planned(server, self.plan(directive, server, &source, text));
-        let event = match (&directive.order, response) {
-            (Order::Setup { role, cockpit }, _) => {
+        let order = if let Order::Suggested { order, .. } = &directive.order { order } else { &directive.order };
+        let event = match order {
+            Order::Setup { role, cockpit } => {
                 let current = self.book.setups().get(&server.id).copied();
-                self.planned(
-                    server,
-                    setup::plan(server, current, setup::made(directive).0.or(*role), *cockpit)
-                        .map_err(Refusal::Rejected),
-                )
+                let plan = setup::plan(server, current, setup::made(directive).0.or(*role), *cockpit);
+                self.planned(server, plan.map_err(Refusal::Rejected))
             }
-            (Order::Say { channel, text }, _) => plan(Source::Say(*channel, text), text),
-            (Order::Apply { blueprint, prune }, _) => plan(Source::Blueprint(blueprint, *prune), ""),
-            (Order::Match { channels }, _) => plan(Source::Match(channels), ""),
-            (Order::Undo { of, origin }, _) => {
+            Order::Say { channel, text } => plan(Source::Say(*channel, text), text),
+            Order::Apply { blueprint, prune } => plan(Source::Blueprint(blueprint, *prune), ""),
+            Order::Match { channels } => plan(Source::Match(channels), ""),
+            Order::Wish(wish) => plan(Source::Wish(wish), ""),
+            Order::Tool { name, arguments } => plan(Source::Tool(name, arguments), ""),
+            Order::Undo { of, origin } => {
                 let recalled = live.and_then(|live| live.recalled.as_ref()).map(Option::as_deref);
                 let Some(target) = self.book.get(*of).map(Some).or(recalled) else {
                     if !live.is_some_and(|live| live.calling) {
@@ -39,15 +47,51 @@ impl Agent {
                 undoable(target, *of, *origin, directive)
                     .map_or_else(|reason| rejected(vec![reason]), |done| plan(Source::Undo(done), ""))
             }
-            (Order::Scaffold { text } | Order::Post { text }, Some(ResponseType::Plan(proposed))) => {
-                plan(Source::Proposal(&proposed.actions), text)
-            }
-            (_, Some(ResponseType::Clarify(text))) => replied(text, true),
-            (_, Some(ResponseType::Converse(text))) => replied(text, false),
-            _ => rejected(vec![
-                Code::OutputOffSchema.because("The model's answer holds nothing that this fastclock can use."),
-            ]),
+            Order::Run { .. } | Order::Review(_) => Event::Finished(Outcome::Told),
+            _ => unusable(),
         };
+        self.record(id, event);
+        Some(())
+    }
+
+    /// Routing reads the answer's type, and never its prose.
+    fn take_proposal(&mut self, id: DirectiveId) -> Option<()> {
+        let (directive, server) = self.placed(id)?;
+        let (text, proposal) = (directive.order.for_model()?.0, directive.proposal.as_ref());
+        let is_run = matches!(directive.order, Order::Run { .. });
+        let source = match proposal.and_then(|proposal| proposal.response_type.as_ref()) {
+            Some(ResponseType::Plan(actions)) => Ok(Source::Proposal(actions)),
+            Some(ResponseType::Tool(_)) if directive.rounds >= TOOL_ROUNDS_MAX => {
+                Err(rejected(vec![Code::TooManySteps.because(format!(
+                    "The model wanted more than {TOOL_ROUNDS_MAX} tool calls. Ask for less at once."
+                ))]))
+            }
+            Some(ResponseType::Tool(call)) => Ok(Source::Tool(&call.name, &call.arguments)),
+            Some(ResponseType::Converse(text)) => Err(replied(text, None)),
+            Some(ResponseType::Clarify(text)) => Err(replied(text, proposal.map(|proposal| &proposal.choices[..]))),
+            // A schedule that made schedules could multiply with nobody looking.
+            _ if is_run => Err(unusable()),
+            Some(ResponseType::Task(tasks)) => Ok(Source::Tasks(&tasks.changes)),
+            Some(ResponseType::Schedule(change)) => Ok(Source::Schedule(change)),
+            Some(ResponseType::Feedback(feedback)) => Ok(Source::Preference(&feedback.preference)),
+            Some(ResponseType::Action(_)) | None => Err(unusable()),
+        };
+        let replaces = matches!(source, Ok(Source::Proposal(actions)) if actions.replaces);
+        let (event, ungrounded) = match source.map(|source| self.plan(directive, server, &source, text)) {
+            Ok(result) => {
+                let why = ungrounded(&result);
+                (self.planned(server, result), why)
+            }
+            Err(event) => (event, None),
+        };
+        // Only its first check is of the proposal alone. By a later one, the server may have changed.
+        if directive.is_fresh {
+            ungrounded.into_iter().for_each(|why| self.record(id, Event::Ungrounded { why }));
+            self.take_spoken_feedback(id);
+        }
+        if replaces && matches!(event, Event::Normalized { .. }) {
+            self.replace_last_turn(id);
+        }
         self.record(id, event);
         Some(())
     }
@@ -61,6 +105,10 @@ impl Agent {
             done: &directive.done,
             posts: self.book.posts(server.id),
             archive: directive.archive,
+            directive: directive.id,
+            desk: Some(self.book.desk(server.id)),
+            tools: Some(&self.tools),
+            trust: trust(directive, self.book.desk(server.id).autonomy),
             ..Normalizer::bare(server, self.book.setups().get(&server.id).copied(), &self.limits, &words)
         };
         normalizer.normalize(source)
@@ -84,6 +132,50 @@ impl Agent {
             Err(Refusal::Rejected(reasons)) => rejected(reasons),
         }
     }
+}
+
+fn trust(directive: &Directive, autonomy: Autonomy) -> Trust<'static> {
+    let doubt = match directive.order {
+        Order::Suggested { .. } => Some("Another agent proposes it."),
+        _ => (directive.outside != Exposure::None).then_some("The model had read text that no operator wrote."),
+    };
+    let (caution, unattended) = match &directive.order {
+        Order::Chat(_) => (Some("Plans from chat wait for a click; /autonomy changes that."), None),
+        Order::Run { job, .. } => {
+            (Some("A schedule's plans wait for a click; /autonomy changes that."), job.unattended)
+        }
+        _ => (None, None),
+    };
+    Trust { doubt, caution: caution.filter(|_| autonomy == Autonomy::Ask), unattended }
+}
+
+fn ungrounded(result: &Result<Plan, Refusal>) -> Option<String> {
+    match result {
+        Ok(plan) => (!plan.left_out.is_empty()).then(|| format!("It left out {}.", plan.left_out.join(", "))),
+        Err(Refusal::Which { .. }) => None,
+        Err(Refusal::Rejected(reasons)) => {
+            let invents =
+                |code| matches!(code, Code::NotFound | Code::BadReference | Code::BadArguments | Code::EmptyPlan);
+            reasons.iter().find(|reason| invents(reason.code)).map(|reason| reason.text.clone())
+        }
+    }
+}
+
+/// With `choices`, it is a question.
+fn replied(text: &str, choices: Option<&[String]>) -> Event {
+    let mut distinct = Vec::new();
+    let offered = choices.into_iter().flatten().map(|choice| choice.trim()).filter(|choice| !choice.is_empty());
+    offered.take(CHOICES_MAX).for_each(|choice| add(&mut distinct, excerpt(choice, CHOICE_LENGTH_MAX)));
+    Event::Finished(Outcome::Replied {
+        text: reply(text),
+        question: choices.is_some(),
+        choices: distinct,
+        stopped: false,
+    })
+}
+
+fn unusable() -> Event {
+    rejected(vec![Code::OutputOffSchema.because("The model's answer holds nothing that this fastclock can use.")])
 }
 
 fn rejected(reasons: Vec<Reason>) -> Event {

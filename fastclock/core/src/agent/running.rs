@@ -8,7 +8,7 @@ use super::{Agent, Pause};
 use crate::act::{Standing, act, beyond, conflict, obstacles, with_inherited_overwrites};
 use crate::rehearsal::{rehearse, resolved};
 use crate::write::{self, step_key};
-use crate::{Caller, Directive, Door, Effect, Facts, Look, Operator, Snapshot, Stage, StepState, read_back, setup};
+use crate::{Directive, Effect, Facts, Look, Operator, Snapshot, Stage, StepState, read_back, setup};
 
 /// What to do about the next step.
 enum Verdict {
@@ -81,7 +81,17 @@ impl Agent {
         }
         match directive.next_step() {
             None => self.conclude(id),
-            Some((_, StepState::Sent { .. })) => self.search(id),
+            Some((number, StepState::Sent { .. })) => match &directive.intent {
+                Some(Step::Jot(_)) => {
+                    self.keep(id, number);
+                    return Some(());
+                }
+                Some(Step::CallTool(call)) => {
+                    self.call_was_cut_off(id, call.read_only);
+                    return Some(());
+                }
+                _ => self.search(id),
+            },
             Some((number, _)) => {
                 let Some((_, step)) = next_of(directive) else {
                     self.record(id, Event::StepResult { step: number, result: StepResult::Skipped });
@@ -103,7 +113,10 @@ impl Agent {
                     let look = look.then(|| Box::new(Look { step, after: ThingId(0) }));
                     self.call(id, Effect::Prepare { directive: id, guild, user, look });
                 } else {
+                    let before = directive.revision;
                     self.prepared(id, Ok((Vec::new(), None)));
+                    // A jot needs no call, so nothing else would move the plan on.
+                    return self.book.get(id).filter(|directive| directive.revision != before).map(drop);
                 }
             }
         }
@@ -116,6 +129,9 @@ impl Agent {
     }
 
     fn judge(&self, step: &Step, server: &Server, facts: Option<&Facts>) -> Verdict {
+        if let Step::Jot(jot) = step {
+            return self.judge_jot(server.id, jot).map_or(Verdict::Send, Verdict::End);
+        }
         match act(step).standing(server, facts) {
             Standing::Met(things) if things.len() > 1 => Verdict::Blocked(
                 Code::Conflict.because(format!("Several like {} have appeared meanwhile.", step.label())),
@@ -132,17 +148,18 @@ impl Agent {
     /// Each step passes the gate again. A lookup that fails denies.
     pub(super) fn prepared(&mut self, id: DirectiveId, prepared: Result<(Vec<RoleId>, Option<Facts>), Reason>) {
         self.live(id).calling = false;
-        let Some((directive, server)) =
-            self.placed(id).filter(|(directive, _)| directive.may_write() && !self.draining)
+        let Some(directive) = self.book.get(id).filter(|directive| directive.is_open()) else { return };
+        let (is_new_run, may_write) = (!directive.passed_gate, directive.may_write() && !self.draining);
+        let Some(decision) =
+            prepared.as_ref().map_or_else(|reason| Some(Err(reason.clone())), |(roles, _)| self.admit(id, roles))
         else {
             return;
         };
-        let operator_role = self.book.setups().get(&server.id).map(|setup| setup.role);
-        let (door, user) = (Door { guild: server.id, owner: server.owner, operator_role }, directive.authority);
-        let admit = |(roles, facts): (Vec<RoleId>, _)| {
-            Ok((self.gate.admit(door, &Caller { user, roles: &roles, bot: false })?, facts))
-        };
-        match prepared.and_then(admit) {
+        if is_new_run {
+            return self.vetted(id, decision);
+        }
+        match decision.map(|operator| (operator, prepared.ok().and_then(|(_, facts)| facts))) {
+            _ if !may_write => {}
             Ok((operator, facts)) => drop(self.send(id, &operator, facts.as_ref())),
             Err(reason) if reason.code == Code::RoleGateDenied => {
                 self.finish(
@@ -194,8 +211,17 @@ impl Agent {
             self.finish(id, Outcome::Stopped(Code::Protected.because("The ledger shows no approval for this plan.")));
             return None;
         };
+        let (is_jot, is_on_server) = (matches!(what, Step::Jot(_)), what.is_on_server());
         self.record(id, Event::StepIntent { step, key, user: by.user(), newest, what });
+        if is_jot {
+            self.keep(id, step);
+            return Some(());
+        }
         self.call(id, effect);
+        // A slow tool holds up no other plan.
+        if !is_on_server {
+            self.yield_turn(id);
+        }
         Some(())
     }
 
@@ -217,12 +243,15 @@ impl Agent {
     }
 
     fn conclude(&mut self, id: DirectiveId) {
+        if self.read_on(id).is_some() {
+            return;
+        }
         let Some(directive) = self.book.get(id) else { return };
         if directive
             .planned()
             .iter()
             .zip(&directive.steps)
-            .any(|(step, state)| state.succeeded() && step.published().is_none())
+            .any(|(step, state)| state.succeeded() && step.is_on_server() && step.published().is_none())
         {
             self.call(id, Effect::ReadBack(id, directive.guild));
             self.yield_turn(id);
@@ -240,10 +269,13 @@ impl Agent {
 
     fn ran(&mut self, id: DirectiveId, differences: Vec<String>) {
         let Some(directive) = self.book.get(id) else { return };
+        let undone = if let Order::Undo { of, .. } = directive.order { Some((of, directive.author)) } else { None };
+        let undone = undone.filter(|_| !directive.done.is_empty());
         if let Some(setup) = setup::result(directive, self.book.setups().get(&directive.guild).copied()) {
-            self.out.effects.push(Effect::OperatorRole(directive.guild, setup.role));
+            self.out.effects.push(Effect::Configured(directive.guild, setup));
             self.record(id, Event::Configured(setup));
         }
+        undone.into_iter().for_each(|(of, user)| self.disapprove(of, user, "Undid it."));
         self.finish(id, Outcome::Ran { differences });
     }
 }

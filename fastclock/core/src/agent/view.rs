@@ -1,12 +1,17 @@
 //! What cards and `/status` are drawn from.
 
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
-use isosceles_shared::event::Setup;
-use isosceles_shared::{ChannelId, Code, DirectiveId, GuildId, Millis, Reason, Server};
+use isosceles_proto::OutsideKind;
+use isosceles_proto::subject::Lane;
+use isosceles_shared::desk::Desk;
+use isosceles_shared::event::{CardPlace, Setup};
+use isosceles_shared::tool::Registry;
+use isosceles_shared::{ChannelId, Code, DirectiveId, GuildId, InteractionId, Millis, Reason, Server};
 
 use super::Agent;
-use crate::{Directive, Outage, Stage, setup};
+use crate::{Book, Button, Directive, Outage, Stage, Talk, Verb, setup};
 
 pub struct View<'a> {
     pub directive: &'a Directive,
@@ -15,6 +20,32 @@ pub struct View<'a> {
     /// Where its card belongs, if the server has a usable cockpit.
     pub cockpit: Option<ChannelId>,
     pub activity: Activity,
+    pub desk: &'a Desk,
+    /// The reply as far as it has come.
+    pub partial: &'a str,
+    /// What its last tool returned.
+    pub result: Option<&'a str>,
+    /// The directive that its words were feedback on, and whether they praised it.
+    pub spoken_of: Option<(DirectiveId, bool)>,
+    /// Those of its buttons that can do something just now.
+    pub buttons: Vec<Button>,
+    /// The channel that [`Verb::Unattended`] is about.
+    pub unattended: Option<ChannelId>,
+}
+
+pub struct TalkView<'a> {
+    pub talk: &'a Talk,
+    /// No model can answer at the moment.
+    pub waiting: bool,
+    /// The card of the directive that it became.
+    pub card: Option<CardPlace>,
+}
+
+impl TalkView<'_> {
+    /// Whether the reply stays as it is until someone clicks.
+    pub fn is_final(&self) -> bool {
+        !self.talk.is_open() && self.talk.moved.is_some() == self.card.is_some()
+    }
 }
 
 /// What a directive is doing at the moment.
@@ -56,7 +87,49 @@ impl Agent {
     pub fn view(&self, id: DirectiveId) -> Option<View<'_>> {
         let (directive, server) = self.placed(id)?;
         let (setup, cockpit) = (self.book.setups().get(&server.id).copied(), self.cockpit(server.id).ok());
-        Some(View { directive, server, setup, cockpit, activity: self.activity(directive) })
+        let results = self.carried.get(&id).into_iter().flatten().filter(|it| it.kind() == OutsideKind::ToolResult);
+        let unattended = self.unattended(directive).map(|(_, channel)| channel);
+        let mut buttons = directive.buttons();
+        buttons.retain(|button| match button.verb {
+            Verb::RetryStrong => self.pool.serving(Lane::STRONG).next().is_some(),
+            Verb::Unattended => unattended.is_some(),
+            _ => true,
+        });
+        Some(View {
+            directive,
+            server,
+            setup,
+            cockpit,
+            activity: self.activity(directive),
+            desk: self.book.desk(server.id),
+            partial: self.live.get(&id).map_or("", |live| &live.partial),
+            result: results.into_iter().nth(directive.rounds as usize).map(|result| result.text.as_str()),
+            spoken_of: self.spoken_of(directive).map(|(on, good)| (on.id, good)),
+            buttons,
+            unattended,
+        })
+    }
+
+    pub fn talk_view(&self, id: InteractionId) -> Option<TalkView<'_>> {
+        let talk = self.talks.all.get(&id)?;
+        let card = talk.moved.and_then(|directive| self.book.get(directive)?.card);
+        Some(TalkView { talk, waiting: talk.is_open() && self.pool.outage(Lane::OPERATOR).is_some(), card })
+    }
+
+    pub fn is_talk_unsettled(&self, id: InteractionId) -> bool {
+        self.talks.is_unsettled(id)
+    }
+
+    pub fn book(&self) -> &Book {
+        &self.book
+    }
+
+    pub fn tools(&self) -> &Arc<Registry> {
+        &self.tools
+    }
+
+    pub fn served(&self, guild: GuildId) -> Option<&Server> {
+        self.guilds.get(&guild).map(|guild| &guild.server).filter(|server| self.gate.serves(guild, server.owner))
     }
 
     /// The usable cockpits of the servers that have unfinished directives.
@@ -80,7 +153,7 @@ impl Agent {
         let (guild, live) = (self.guilds.get(&directive.guild), self.live.get(&directive.id));
         match &directive.stage {
             Stage::Accepted | Stage::Proposed => Activity::Queued,
-            Stage::Reasoning { request, .. } => match self.pool.outage() {
+            Stage::Reasoning { request, .. } => match self.pool.outage(directive.lane) {
                 Some(outage) => Activity::Waiting(outage),
                 None if self.pool.is_working_on(request) => Activity::Thinking,
                 None => Activity::Queued,

@@ -31,6 +31,7 @@ impl Agent {
             Wrote::Role(role) => (role_thing(&role), Change::Role(role)),
             Wrote::Made(thing) => return self.end_step(id, StepResult::Created(thing)),
             Wrote::Changed => return self.changed(id),
+            Wrote::Called(called) => return self.called(id, called),
             Wrote::Gone => return self.end_step(id, StepResult::Unneeded),
             Wrote::Refused(reason) => return self.end_step(id, StepResult::Failed(reason)),
             Wrote::Later { reason, wait } => return self.not_applied(id, reason, wait),
@@ -68,14 +69,14 @@ impl Agent {
         self.end_step(id, StepResult::Changed);
     }
 
-    fn end_step(&mut self, id: DirectiveId, result: StepResult) {
+    pub(super) fn end_step(&mut self, id: DirectiveId, result: StepResult) {
         self.live(id).search = None;
         if let Some((step, _)) = self.book.get(id).and_then(|directive| directive.next_step()) {
             self.record(id, Event::StepResult { step, result });
         }
     }
 
-    fn not_applied(&mut self, id: DirectiveId, reason: Reason, wait: Millis) {
+    pub(super) fn not_applied(&mut self, id: DirectiveId, reason: Reason, wait: Millis) {
         let Some((_, StepState::Sent { tries, .. })) = self.book.get(id).and_then(|directive| directive.next_step())
         else {
             return;

@@ -12,7 +12,7 @@ use super::refer::Slot;
 use super::split::split;
 use crate::limits::*;
 
-const OWN_PROSE: &str = "It publishes words that the model wrote or picked out.";
+pub(super) const OWN_PROSE: &str = "It publishes words that the model wrote or picked out.";
 
 impl<'a> Draft<'a> {
     /// The operator's own words come back exactly as typed. Any others make the plan wait for a click.
@@ -50,7 +50,7 @@ impl<'a> Draft<'a> {
         original.unwrap_or(prose).to_owned()
     }
 
-    fn within(&mut self, text: String, what: &str, least: usize, most: usize) -> Option<String> {
+    pub(super) fn within(&mut self, text: String, what: &str, least: usize, most: usize) -> Option<String> {
         match text.chars().count() {
             count if count < least => self.reject(Code::BadValue, format!("The {what} is empty.")),
             count if count > most => {

@@ -3,6 +3,7 @@
 
 use std::collections::BTreeMap;
 
+use isosceles_shared::desk::Desk;
 use isosceles_shared::step::{ChannelEdit, Edit, Placing, Reorder, RoleEdit};
 use isosceles_shared::{
     Channel, ChannelId, Code, Kind, Name, Overwrites, Permissions, Reason, RoleId, Server, Step, StepNo, ThingId,
@@ -10,7 +11,7 @@ use isosceles_shared::{
 
 use super::refer::Slot;
 use super::sequence::blank;
-use super::{Normalizer, Plan, Refusal};
+use super::{Normalizer, Plan, Refusal, Trust};
 use crate::act::{Standing, act, channel_deletion, conflict, obstacles, role_deletion};
 use crate::rehearsal::add;
 
@@ -41,6 +42,11 @@ pub(super) struct Draft<'a> {
     pub permissions: BTreeMap<RoleId, Permissions>,
     /// Asked for as private, but there already with more viewers. Nothing is published in these.
     pub exposed: Vec<ChannelId>,
+    /// The desk as the steps so far will leave it, once one has touched it.
+    pub desk: Option<Desk>,
+    /// The task that the plan is a step towards.
+    pub advances: Option<u32>,
+    pub left_out: Vec<String>,
     channel_edits: Vec<(ChannelId, Fields)>,
     role_edits: Vec<(RoleId, (String, u32))>,
     doomed_channels: Vec<ChannelId>,
@@ -67,6 +73,9 @@ impl<'a> Draft<'a> {
             doing: String::new(),
             picks_used: 0,
             exposed: Vec::new(),
+            desk: None,
+            advances: None,
+            left_out: Vec::new(),
             overwrites,
             permissions,
             channel_edits,
@@ -330,8 +339,14 @@ impl<'a> Draft<'a> {
             self.notes.insert(0, format!("Already there: {}.", self.already.join(", ")));
         }
         let most = self.given.limits.preview_over_steps;
-        if self.steps.iter().any(Step::is_consequential) {
-            self.why = vec!["It deletes something or changes access, so it needs an approval.".to_owned()];
+        self.apply_trust();
+        if let Some(step) = self.steps.iter().find(|step| step.is_consequential()) {
+            let what = if step.is_on_server() {
+                "deletes something or changes access"
+            } else {
+                "calls a tool that is not listed as read-only"
+            };
+            self.why = vec![format!("It {what}, so it needs an approval.")];
         } else if self.steps.len() > most {
             self.why.insert(0, format!("It has more than {most} steps."));
         } else if self.steps.is_empty() {
@@ -341,7 +356,23 @@ impl<'a> Draft<'a> {
         if self.steps.iter().any(|step| step.pings().is_some()) {
             self.hold("Its mentions ping only if you say so.");
         }
-        Ok(Plan { steps: self.steps, notes: self.notes, looser, why: self.why })
+        self.link_to_task();
+        Ok(Plan { steps: self.steps, notes: self.notes, looser, why: self.why, left_out: self.left_out })
+    }
+
+    fn apply_trust(&mut self) {
+        let Trust { doubt, caution, unattended } = self.given.trust;
+        let is_allowed = |step: &Step| match step {
+            Step::Post(post) => Some(post.spot.channel) == unattended,
+            Step::CreateThread(thread) => Some(thread.channel) == unattended,
+            _ => false,
+        };
+        if self.steps.iter().all(is_allowed) {
+            self.why.retain(|why| why != super::content::OWN_PROSE);
+        } else if !self.steps.iter().all(|step| matches!(step, Step::Jot(_))) {
+            caution.into_iter().for_each(|why| self.hold(why));
+        }
+        doubt.into_iter().for_each(|why| self.hold(why));
     }
 
     /// A move keeps a channel's viewers, which may not be what its new category leads people to expect.

@@ -7,6 +7,7 @@ mod access;
 mod blueprint;
 mod content;
 mod create;
+mod desk;
 mod draft;
 mod edit;
 mod names;
@@ -16,16 +17,22 @@ mod sequence;
 mod split;
 #[cfg(test)]
 pub(crate) mod tests;
+mod tool;
 mod undo;
 
-use isosceles_proto::{Action, action};
+use isosceles_proto::{Action, Actions, ScheduleChange, TaskChange, action};
 use isosceles_shared::blueprint::Blueprint;
-use isosceles_shared::event::{Choice, Setup};
-use isosceles_shared::{ChannelId, Code, Millis, OwnPost, Reason, Server, Step, ThingId, UserId, Words, excerpt};
+use isosceles_shared::desk::Desk;
+use isosceles_shared::event::{Choice, Setup, Wish};
+use isosceles_shared::tool::Registry;
+use isosceles_shared::{
+    ChannelId, Code, DirectiveId, Millis, OwnPost, Reason, Server, Step, ThingId, UserId, Words, excerpt,
+};
 
 pub(crate) use self::access::{Who, private_to};
 use self::draft::Draft;
 use self::refer::Slot;
+pub use self::split::{closed, split};
 use crate::{Done, Limits};
 
 /// Steps that passed the normalizer. Nothing outside this crate can make one.
@@ -35,12 +42,14 @@ pub struct Plan {
     notes: Vec<String>,
     looser: Vec<ChannelId>,
     why: Vec<String>,
+    /// What the operator spelled out and it does not use.
+    pub(crate) left_out: Vec<String>,
 }
 
 impl Plan {
     /// For steps that code wrote, or that the ledger shows to have passed.
     pub(crate) fn recorded(steps: Vec<Step>, notes: Vec<String>, looser: Vec<ChannelId>) -> Self {
-        Self { steps, notes, looser, why: Vec::new() }
+        Self { steps, notes, looser, why: Vec::new(), left_out: Vec::new() }
     }
 
     pub fn steps(&self) -> &[Step] {
@@ -78,7 +87,13 @@ pub enum Refusal {
 }
 
 pub enum Source<'a> {
-    Proposal(&'a [Action]),
+    Proposal(&'a Actions),
+    Tasks(&'a [TaskChange]),
+    Schedule(&'a ScheduleChange),
+    Preference(&'a str),
+    /// A name, and arguments as JSON.
+    Tool(&'a str, &'a str),
+    Wish(&'a Wish),
     /// Word for word.
     Say(ChannelId, &'a str),
     /// With whether to archive what it leaves out.
@@ -103,6 +118,21 @@ pub struct Normalizer<'a> {
     pub posts: &'a [OwnPost],
     /// The operator chose to archive what would be deleted.
     pub archive: bool,
+    pub directive: DirectiveId,
+    pub desk: Option<&'a Desk>,
+    pub tools: Option<&'a Registry>,
+    pub trust: Trust<'a>,
+}
+
+/// What the way that a directive came means for its plan.
+#[derive(Clone, Copy, Default)]
+pub struct Trust<'a> {
+    /// Why it waits for a click, whatever it holds.
+    pub doubt: Option<&'a str>,
+    /// Why it waits for a click, unless it only keeps notes.
+    pub caution: Option<&'a str>,
+    /// Where it may post with no click, if it does nothing else.
+    pub unattended: Option<ChannelId>,
 }
 
 impl<'a> Normalizer<'a> {
@@ -119,20 +149,32 @@ impl<'a> Normalizer<'a> {
             done: &[],
             posts: &[],
             archive: false,
+            directive: DirectiveId(0),
+            desk: None,
+            tools: None,
+            trust: Trust::default(),
         }
     }
 
     pub fn normalize(&self, source: &Source) -> Result<Plan, Refusal> {
         let mut draft = Draft::new(self);
         match *source {
-            Source::Proposal(actions) => draft.proposal(actions),
+            Source::Proposal(proposed) => {
+                draft.proposal(&proposed.actions);
+                draft.advances = draft.open_task(&proposed.task);
+            }
+            Source::Tasks(changes) => draft.tasks(changes),
+            Source::Schedule(change) => draft.proposed_schedule(change),
+            Source::Preference(text) => drop(draft.preference(text)),
+            Source::Tool(name, arguments) => drop(draft.tool(name, arguments)),
+            Source::Wish(wish) => drop(draft.wish(wish)),
             Source::Say(channel, text) => drop(draft.say(channel, text)),
             Source::Blueprint(blueprint, prune) => draft.blueprint(blueprint, prune),
             Source::Undo(done) => draft.undo(done),
             Source::Match(channels) => channels.iter().for_each(|id| _ = draft.match_category(*id)),
         }
         let plan = draft.finish()?;
-        if matches!(source, Source::Proposal(_)) && plan.steps.len() > self.limits.plan_steps {
+        if matches!(source, Source::Proposal(_) | Source::Tasks(_)) && plan.steps.len() > self.limits.plan_steps {
             return Err(Refusal::Rejected(vec![self.too_many(plan.steps.len())]));
         }
         Ok(plan)

@@ -6,7 +6,7 @@ const FENCE: &str = "```";
 const LANGUAGE_LENGTH_MAX: usize = 20;
 
 /// Each part is at most `most` UTF-16 units long, which is never fewer than characters.
-pub(super) fn split(text: &str, most: usize) -> Vec<String> {
+pub fn split(text: &str, most: usize) -> Vec<String> {
     let (mut parts, mut rest, mut reopen) = (Vec::new(), text, String::new());
     while !rest.trim().is_empty() {
         let room = most - length(&reopen);
@@ -27,6 +27,11 @@ pub(super) fn split(text: &str, most: usize) -> Vec<String> {
     }
     // Discord does the same, and refuses a blank message.
     parts.iter().map(|part| part.trim().to_owned()).filter(|part| !part.is_empty()).collect()
+}
+
+/// A text that is still being written, with its last code block closed.
+pub fn closed(text: &str) -> String {
+    if open_fence(text).is_some() { format!("{}\n{FENCE}", text) } else { text.to_owned() }
 }
 
 fn length(text: &str) -> usize {

@@ -21,6 +21,10 @@ pub fn to(roles: &[Ref]) -> Option<Access> {
     Some(Access { roles: roles.to_vec(), like: String::new() })
 }
 
+fn proposed(actions: &[Action]) -> isosceles_proto::Actions {
+    isosceles_proto::Actions { actions: actions.to_vec(), ..Default::default() }
+}
+
 pub fn role(name: &str) -> Action {
     Action { kind: Some(action::Kind::CreateRole(CreateRole { name: name.into(), color: 0 })) }
 }
@@ -45,7 +49,7 @@ fn with<T>(server: &Server, text: &str, picks: &[ThingId], run: impl FnOnce(&Nor
 }
 
 pub fn normalize(server: &Server, text: &str, actions: &[Action]) -> Result<Plan, Refusal> {
-    with(server, text, &[], |normalizer| normalizer.normalize(&Source::Proposal(actions)))
+    with(server, text, &[], |normalizer| normalizer.normalize(&Source::Proposal(&proposed(actions))))
 }
 
 pub fn codes(server: &Server, actions: &[Action]) -> Vec<Code> {
@@ -158,7 +162,7 @@ fn namesakes_are_told_apart_by_the_operator_alone() {
         };
         assert_eq!(choices.iter().map(|choice| choice.id.0).collect::<Vec<_>>(), [red.0, blue.0]);
         let picked = with(&server, "add #a to Team", &[ThingId(blue.0)], |normalizer| {
-            normalizer.normalize(&Source::Proposal(&actions))
+            normalizer.normalize(&Source::Proposal(&proposed(&actions)))
         });
         for plan in [
             picked,
@@ -234,8 +238,9 @@ fn a_name_that_is_used_twice_is_asked_about_twice() {
     let [red, blue] = ["🔴 Team", "🔵 Team"].map(|name| server.add_role(name));
     let actions = ["red", "blue"].map(|name| channel_with(name, |c| c.private = to(&[existing("Team")])));
     let text = format!("#red for <@&{red}> and #blue for <@&{blue}>");
-    let after =
-        |picks: &[ThingId]| with(&server, &text, picks, |normalizer| normalizer.normalize(&Source::Proposal(&actions)));
+    let after = |picks: &[ThingId]| {
+        with(&server, &text, picks, |normalizer| normalizer.normalize(&Source::Proposal(&proposed(&actions))))
+    };
     let picks = [ThingId(red.0), ThingId(blue.0)];
     assert!(matches!(after(&picks[..1]), Err(Refusal::Which { name, .. }) if name == "Team, for blue"));
     let overwrites = last(after(&picks)).overwrites.unwrap();

@@ -163,6 +163,8 @@ impl Draft<'_> {
                 self.hold("It publishes something again.");
                 renewed.insert(retraction.id, self.publish(was)?);
             }
+            Step::Jot(jot) => return Some(self.jot(jot.reversed()).is_none()),
+            Step::CallTool(_) => {}
         }
         Some(false)
     }

@@ -12,7 +12,7 @@ use super::{BODY_LENGTH_MAX, Card, Tone};
 const LINE_LENGTH_MAX: usize = 300;
 
 /// Each line is drawn twice: for the card, and for the file that holds it whole if the card cannot.
-fn listing(title: &str, draw: impl Fn(Style) -> Vec<String>) -> Card {
+pub(super) fn listing(title: &str, draw: impl Fn(Style) -> Vec<String>) -> Card {
     let lines = draw(Style::Markdown);
     let file = (length(&lines.join("\n")) > BODY_LENGTH_MAX).then(|| ("answer.txt", draw(Style::File).join("\n")));
     let body =
@@ -22,6 +22,10 @@ fn listing(title: &str, draw: impl Fn(Style) -> Vec<String>) -> Card {
 
 fn standing(directive: &Directive) -> String {
     let word = match &directive.stage {
+        Stage::Finished(Outcome::Ran { .. }) if directive.tool_call().is_some() => "called a tool",
+        Stage::Finished(Outcome::Told) => "shown",
+        Stage::Finished(Outcome::Replaced { .. }) => "replaced",
+        Stage::Finished(Outcome::Replied { .. }) if directive.order.chat().is_some() => "answered",
         Stage::Finished(Outcome::Ran { .. }) => return counted(directive.done.len(), "change"),
         Stage::Finished(Outcome::Rejected { .. } | Outcome::Declined { .. }) => "rejected",
         Stage::Finished(Outcome::Stopped(_)) => "stopped",

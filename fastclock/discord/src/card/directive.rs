@@ -5,7 +5,7 @@ use isosceles_shared::event::{Order, Outcome};
 use isosceles_shared::{DirectiveId, Millis, Reason, Server, Step, UserId, Words, counted};
 
 use super::text::{Style, clip, fit, length, plain};
-use super::{BODY_LENGTH_MAX, Card, Tone, tree};
+use super::{BODY_LENGTH_MAX, Card, Tone, learning, reply, tree};
 
 const QUOTE_LENGTH_MAX: usize = 300;
 const LINE_LENGTH_MAX: usize = 600;
@@ -24,12 +24,20 @@ const FOOTER_SEPARATOR: &str = " · ";
 type Headline = (Tone, String, Vec<String>);
 
 pub fn directive(view: &View) -> Card {
+    if let Some(reply) = reply::conversation(view) {
+        return reply;
+    }
     let directive = view.directive;
     let (tone, title, message) = headline(view);
     let is_busy = matches!(tone, Tone::Working | Tone::Waiting);
-    let steps =
-        |style| if is_busy && directive.steps.len() > LIVE_STEPS_MAX { Vec::new() } else { tree::lines(view, style) };
-    let asked = quote(directive, view.server, QUOTE_LENGTH_MAX);
+    let steps = |style| match &directive.order {
+        Order::Review(review) => learning::review(review, style),
+        _ if is_busy && directive.steps.len() > LIVE_STEPS_MAX => Vec::new(),
+        _ => tree::lines(view, style),
+    };
+    // A reminder's words are all that it has to tell.
+    let is_reminder = directive.stage == Stage::Finished(Outcome::Told) && matches!(directive.order, Order::Run { .. });
+    let asked = quote(directive, view.server, if is_reminder { 5 * QUOTE_LENGTH_MAX } else { QUOTE_LENGTH_MAX });
     let mut parts = [message, steps(Style::Markdown), notes(view, Style::Markdown)];
     let mut room = BODY_LENGTH_MAX - length(&asked) - parts.len() * "\n\n".len();
     let overflows =
@@ -57,12 +65,29 @@ pub fn directive(view: &View) -> Card {
     let parts = [asked].into_iter().chain(parts.map(|lines| lines.join("\n")));
     let body = parts.filter(|part| !part.is_empty()).collect::<Vec<_>>().join("\n\n");
 
-    let mut footer = vec![footer_start(directive.id)];
-    if let Some((model, millis)) = &directive.model {
-        footer.extend([clip(model, LABEL_LENGTH_MAX), format!("{:.1} s", f64::from(*millis) / 1000.0)]);
+    let footer =
+        [footer_start(directive.id)].into_iter().chain(model(directive)).collect::<Vec<_>>().join(FOOTER_SEPARATOR);
+    let converses = matches!(directive.order, Order::Chat(_) | Order::Run { .. });
+    Card {
+        footer,
+        buttons: buttons(view),
+        file,
+        converses,
+        ping: is_reminder.then_some(directive.author),
+        ..Card::new(tone, title, body)
     }
-    let buttons = directive.buttons().into_iter().map(|button| (label(directive, button), button)).collect();
-    Card { tone, title, body, footer: footer.join(FOOTER_SEPARATOR), buttons, file }
+}
+
+/// Which model answered, and how long it took.
+pub(super) fn model(directive: &Directive) -> Vec<String> {
+    let told = |(model, millis): &(String, u32)| {
+        [clip(model, LABEL_LENGTH_MAX), format!("{:.1} s", f64::from(*millis) / 1000.0)]
+    };
+    directive.model.iter().flat_map(told).collect()
+}
+
+pub(super) fn buttons(view: &View) -> Vec<serde_json::Value> {
+    view.buttons.iter().map(|button| super::button(&clip(&label(view, *button), LABEL_LENGTH_MAX), *button)).collect()
 }
 
 pub fn is_footer_of(directive: DirectiveId, footer: &str) -> bool {
@@ -81,20 +106,33 @@ pub(super) fn quote(directive: &Directive, server: &Server, most: usize) -> Stri
     };
     let text = words.people.iter().enumerate().rev().fold(plain(&clip(&words.text, most)), named);
     // Escapes and mentions take room too.
-    format!("> <@{}> {}", directive.author, clip(&text, 2 * most))
+    let author = if directive.author == server.bot { String::new() } else { format!("<@{}> ", directive.author) };
+    format!("> {author}{}", clip(&text, 2 * most))
 }
 
 fn line(text: &str) -> String {
     Style::Markdown.told(&clip(text, LINE_LENGTH_MAX))
 }
 
-fn label(directive: &Directive, button: Button) -> String {
-    let (Verb::Pick(id), Stage::Asking { choices, .. }) = (button.verb, &directive.stage) else {
-        return button.verb.label().to_owned();
+fn label(view: &View, button: Button) -> String {
+    let special = match (button.verb, &view.directive.stage) {
+        // Numbered, because namesakes can be alike in every way that fits on a button.
+        (Verb::Pick(id), Stage::Asking { choices, .. }) => choices
+            .iter()
+            .zip(1..)
+            .find(|(choice, _)| choice.id == id)
+            .map(|(it, number)| format!("{number}. {}", it.label)),
+        (Verb::Choose(index), Stage::Finished(Outcome::Replied { choices, .. })) => choices.get(index).cloned(),
+        (Verb::Unattended, _) => view
+            .unattended
+            .and_then(|id| view.server.channels.get(&id))
+            .map(|it| format!("Post unattended in {}", it.label())),
+        (Verb::Cancel, Stage::Accepted | Stage::Reasoning { .. } | Stage::Proposed) => {
+            matches!(view.directive.order, Order::Chat(_) | Order::Run { .. }).then(|| "Stop".to_owned())
+        }
+        _ => None,
     };
-    // Numbered, because namesakes can be alike in every way that fits on a button.
-    let numbered = choices.iter().zip(1..).find(|(choice, _)| choice.id == id);
-    numbered.map_or_else(String::new, |(choice, number)| clip(&format!("{number}. {}", choice.label), LABEL_LENGTH_MAX))
+    special.unwrap_or_else(|| button.verb.label().to_owned())
 }
 
 pub(super) fn when(time: Millis) -> String {
@@ -151,6 +189,7 @@ fn underway(view: &View) -> Headline {
         Activity::Queued | Activity::Still => working("Queued", "Accepted. The model takes it next."),
         Activity::Thinking => working("Thinking", "The model is working on it."),
         Activity::InLine => working("Planned", "It runs after the plans ahead of it."),
+        Activity::Running if directive.tool_call().is_some() => working("Calling", "The tool is working on it."),
         Activity::Running => working(&progress, &bar),
         Activity::Searching => {
             working(&progress, "A step was interrupted. Finding out from Discord whether it happened.")
@@ -190,12 +229,33 @@ fn finished(view: &View, outcome: &Outcome) -> Headline {
         false => format!("Made {}", counted(made, "change")),
     };
     let changed = match (made, view.directive.unknown_step()) {
+        (0, Some(_)) if view.directive.tool_call().is_some() => {
+            "The call was sent, and no result came back.".to_owned()
+        }
+        // Only its server knows what a tool has changed.
+        _ if view.directive.tool_call().is_some() && view.result.is_some() => "The tool answered.".to_owned(),
         (0, None) => "Nothing was changed.".to_owned(),
         (_, None) => format!("{tally}."),
         (_, Some(_)) => format!("{tally}, and perhaps one more."),
     };
     let because = |reason: &Reason| format!("`{}` {}", reason.code, line(&reason.text));
     let (tone, title, mut lines) = match outcome {
+        Outcome::Told => {
+            return match &view.directive.order {
+                Order::Review(_) => (Tone::Mixed, "This model needs a review".to_owned(), Vec::new()),
+                _ => (Tone::Question, "Reminder".to_owned(), Vec::new()),
+            };
+        }
+        Outcome::Ran { .. } if steps.iter().all(StepState::succeeded) && view.directive.is_feedback() => {
+            let on = view.spoken_of.map(|(on, good)| {
+                format!("As {} directive {on}.", if good { "praise for" } else { "a correction of" })
+            });
+            return (Tone::Good, "Noted".to_owned(), Vec::from_iter(on));
+        }
+        Outcome::Ran { .. } if view.directive.tool_call().is_some() => {
+            return (Tone::Good, "Done".to_owned(), Vec::new());
+        }
+        Outcome::Replaced { by } => (Tone::Quiet, "Replaced", vec![format!("Directive {by} has taken its place.")]),
         Outcome::Ran { .. } if steps.iter().any(|state| !state.succeeded()) => {
             let (tone, title) = if made == 0 { (Tone::Bad, "Failed") } else { (Tone::Mixed, "Partly done") };
             (tone, title, vec!["Check again does what is missing, without the model.".to_owned()])
@@ -206,14 +266,15 @@ fn finished(view: &View, outcome: &Outcome) -> Headline {
         Outcome::Ran { .. } => (Tone::Good, "Done", Vec::new()),
         Outcome::Rejected { reasons } => (Tone::Bad, "Rejected", reasons.iter().map(because).collect()),
         Outcome::Stopped(reason) => (Tone::Bad, "Stopped", vec![because(reason)]),
-        Outcome::Replied { text, question: true } => (
+        Outcome::Replied { text, question: true, .. } => (
             Tone::Question,
             "The model asks",
-            vec![format!("> {}", line(text)), "Send the command again with the answer in it.".to_owned()],
+            vec![
+                format!("> {}", line(text)),
+                "Reply in the cockpit, or send the command again with the answer in it.".to_owned(),
+            ],
         ),
-        Outcome::Replied { text, question: false } => {
-            (Tone::Quiet, "The model made no plan", vec![format!("> {}", line(text))])
-        }
+        Outcome::Replied { text, .. } => (Tone::Quiet, "The model made no plan", vec![format!("> {}", line(text))]),
         Outcome::Declined { user } => (Tone::Quiet, "Not approved", vec![format!("<@{user}> rejected it.")]),
         Outcome::Cancelled { user } => (Tone::Quiet, "Cancelled", vec![format!("<@{user}> cancelled it.")]),
         Outcome::Unanswered => (
@@ -242,9 +303,15 @@ fn set_up(view: &View) -> Headline {
 }
 
 fn notes(view: &View, style: Style) -> Vec<String> {
-    let Some(plan) = &view.directive.plan else { return Vec::new() };
+    let mut notes = Vec::from_iter(view.directive.remarks.iter().map(|remark| style.text(remark)));
+    if let Order::Suggested { note, .. } = &view.directive.order {
+        notes.extend((!note.is_empty()).then(|| format!("The agent says: {}", style.text(note))));
+    }
+    let Some(plan) = &view.directive.plan else { return notes };
     let review = if let Stage::Previewing(preview) = &view.directive.stage { &preview.review[..] } else { &[] };
-    let mut notes: Vec<_> = review.iter().chain(plan.notes()).map(|note| style.told(note)).collect();
-    notes.extend(super::status::hidden(view.server.hidden_channels()));
+    notes.extend(review.iter().chain(plan.notes()).map(|note| style.told(note)));
+    if plan.steps().is_empty() || plan.steps().iter().any(Step::is_on_server) {
+        notes.extend(super::status::hidden(view.server.hidden_channels()));
+    }
     notes
 }

@@ -2,10 +2,11 @@
 
 use fastclock_core::{StepState, View};
 use isosceles_shared::event::StepResult;
-use isosceles_shared::step::NewChannel;
+use isosceles_shared::step::{Edit, Jot, NewChannel};
 use isosceles_shared::{ChannelId, Kind, Overwrites, Permissions, Step, StepNo, Subject};
 
 use super::text::{Style, clip};
+use super::{desk, tools};
 
 const VIEWERS_LENGTH_MAX: usize = 200;
 
@@ -30,6 +31,7 @@ pub fn lines(view: &View, style: Style) -> Vec<String> {
             (None, _) => {
                 lines.push(tree.line(index));
                 lines.extend(tree.published(step));
+                lines.extend(tree.particulars(step));
                 continue;
             }
         };
@@ -75,6 +77,28 @@ impl Tree<'_> {
         text.lines().map(|line| format!("> {}", self.style.post(line))).collect()
     }
 
+    fn particulars(&self, step: &Step) -> Vec<String> {
+        let View { directive, desk, server, result, .. } = self.view;
+        match step {
+            Step::Jot(jot) => match &**jot {
+                Jot::Schedule { schedule: Edit { after: Some(schedule), .. }, .. } => {
+                    let prospects = desk::prospects(schedule, directive.accepted_at, desk, server, self.style);
+                    [prospects, vec![desk::zone_hint(desk, self.style)]].concat()
+                }
+                _ => Vec::new(),
+            },
+            Step::CallTool(call) => {
+                let is_done = directive.steps.iter().all(StepState::succeeded);
+                let lines = result.map(|text| if text.trim().is_empty() { "It returned nothing." } else { text });
+                let lines = lines
+                    .or(is_done.then_some("Its result is in the ledger's payloads, since fastclock was restarted."));
+                let lines = lines.into_iter().flat_map(str::lines).map(|line| self.style.text(line));
+                tools::arguments(call, self.style).into_iter().chain(lines).collect()
+            }
+            _ => Vec::new(),
+        }
+    }
+
     fn line(&self, index: usize) -> String {
         let (Some(step), Some(state)) = (self.steps.get(index), self.view.directive.steps.get(index)) else {
             return String::new();
@@ -84,7 +108,7 @@ impl Tree<'_> {
         let mut parts = match step {
             Step::CreateRole(_) => vec![self.style.bold(&format!("@{name}")), "role".to_owned()],
             Step::CreateChannel(channel) => self.channel(channel, &name, state),
-            Step::Post(_) | Step::EditPost(_) | Step::Pin(_) | Step::Retract(_) => {
+            Step::Post(_) | Step::EditPost(_) | Step::Pin(_) | Step::Retract(_) | Step::Jot(_) => {
                 vec![self.style.post(&step.summary())]
             }
             _ => vec![self.style.told(&step.summary())],
@@ -98,9 +122,12 @@ impl Tree<'_> {
             {
                 ("🗑️", None)
             }
+            StepState::Pending { .. } if matches!(step, Step::CallTool(_)) => ("🔧", None),
             StepState::Pending { .. } => ("✏️", None),
             StepState::Sent { .. } => ("⏳", None),
-            StepState::Ended(StepResult::Created(_) | StepResult::Recovered(_) | StepResult::Changed) => ("✅", None),
+            StepState::Ended(
+                StepResult::Created(_) | StepResult::Recovered(_) | StepResult::Changed | StepResult::Returned { .. },
+            ) => ("✅", None),
             StepState::Ended(StepResult::Found(_)) => ("☑️", Some("already there".to_owned())),
             StepState::Ended(StepResult::Unneeded) => ("☑️", Some("already so".to_owned())),
             StepState::Ended(StepResult::Failed(reason) | StepResult::NotApplied(reason)) => {

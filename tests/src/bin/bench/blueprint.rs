@@ -8,6 +8,8 @@ use isosceles_shared::{Kind, Permissions, Server, Words, sample};
 
 const RUNS: usize = 51;
 const LIMITS: Limits = Limits {
+    member_questions_per_hour: 0,
+    server_questions_per_hour: 0,
     preview_over_steps: 10,
     plan_steps: 100,
     creates_per_minute: 20,

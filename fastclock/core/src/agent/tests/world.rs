@@ -37,7 +37,12 @@ pub struct World {
 fn start(ledger: &[Record]) -> Agent {
     let mut book = Book::default();
     ledger.iter().for_each(|record| book.apply(record));
-    Agent::new(book, Gate { listed: vec![sample::GUILD], application_owner: None }, TEST_LIMITS, |_| Context::default())
+    Agent::new(
+        book,
+        Gate { listed: vec![sample::GUILD], application_owner: None },
+        TEST_LIMITS,
+        Box::new(|_| Context::default()),
+    )
 }
 
 impl World {
@@ -164,7 +169,7 @@ impl World {
             _ => Facts::Server(snapshot.clone()),
         };
         match effect {
-            Effect::Ask(request) => {
+            Effect::Ask(_, _, request) => {
                 self.proposal.clone().into_iter().for_each(|actions| self.answer(&request.id, actions));
                 self.requests.push(request.id);
             }

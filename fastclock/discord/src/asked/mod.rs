@@ -1,8 +1,10 @@
 //! Reads what an operator asks for out of an interaction.
 
-use fastclock_core::{Button, Command, POST_LENGTH_MAX, Query};
+mod desk;
+
+use fastclock_core::{Button, Command, FILE_LENGTH_MAX, POST_LENGTH_MAX, Query, TalkButton};
 use isosceles_shared::blueprint::Blueprint;
-use isosceles_shared::event::Order;
+use isosceles_shared::event::{Chat, File, Order};
 use isosceles_shared::{ChannelId, Code, DirectiveId, Reason};
 use serde_json::{Value, json};
 
@@ -11,6 +13,7 @@ use crate::wire::{self, Attachment, Interaction};
 
 pub const COMMAND: u8 = 2;
 pub const CLICK: u8 = 3;
+pub const AUTOCOMPLETE: u8 = 4;
 pub const SUBMIT: u8 = 5;
 const FORM_LENGTH_MAX: usize = 4000;
 
@@ -29,6 +32,9 @@ pub enum Asked {
     Later(Body, Purpose),
     /// A slash command's options cannot hold line breaks, and this box can.
     Form(Purpose),
+    /// `/ask`, which members may use too.
+    Question(Chat, Option<Attachment>),
+    Talk(TalkButton),
 }
 
 #[derive(Clone)]
@@ -43,7 +49,8 @@ pub enum Purpose {
     Apply { prune: bool },
 }
 
-pub fn read(interaction: &Interaction) -> Result<Asked, Reason> {
+/// `thread` is the thread of the cockpit that it was sent in, if any.
+pub fn read(interaction: &Interaction, thread: Option<ChannelId>) -> Result<Asked, Reason> {
     let bad = |text: &str| Code::BadRequest.because(text);
     let unknown = || bad("This release of the bot does not have that command or button.");
     let data = &interaction.data;
@@ -58,13 +65,23 @@ pub fn read(interaction: &Interaction) -> Result<Asked, Reason> {
             (Some(_), Some(_)) => Err(bad(&format!("Give either {name} or file, not both."))),
         };
     let command = match (interaction.kind, data.name.as_str()) {
-        (CLICK, _) => Command::Click(Button::parse(&data.custom_id).ok_or_else(unknown)?),
+        (CLICK, _) => match TalkButton::parse(&data.custom_id) {
+            Some(button) => return Ok(Asked::Talk(button)),
+            None => Command::Click(Button::parse(&data.custom_id).ok_or_else(unknown)?),
+        },
         (SUBMIT, _) => {
             let typed =
                 data.components.iter().find_map(|label| label["component"]["value"].as_str()).unwrap_or_default();
             return Ok(Asked::Later(
                 Body::Text(typed.to_owned()),
                 Purpose::parse(&data.custom_id).ok_or_else(unknown)?,
+            ));
+        }
+        (_, "ask") => {
+            let file = text("file").and_then(|id| data.resolved.attachments.get(&id)).cloned();
+            return Ok(Asked::Question(
+                Chat { text: text("question").unwrap_or_default(), thread, ..Chat::default() },
+                file,
             ));
         }
         (_, "scaffold") => Command::Order(Order::Scaffold { text: text("request").unwrap_or_default() }),
@@ -111,7 +128,7 @@ pub fn read(interaction: &Interaction) -> Result<Asked, Reason> {
         (_, "history") => Command::Query(Query::History),
         (_, "why") => Command::Query(Query::Why(text("thing").unwrap_or_default())),
         (_, "access") => Command::Query(Query::Access(text("thing").unwrap_or_default())),
-        _ => return Err(unknown()),
+        _ => desk::read(data).ok_or_else(unknown)?.map_err(bad)?,
     };
     Ok(Asked::Now(command))
 }
@@ -122,45 +139,86 @@ impl Asked {
         match self {
             Self::Now(command) => command.action(),
             Self::Later(_, purpose) | Self::Form(purpose) => purpose.action(),
+            Self::Question(..) => "/ask",
+            Self::Talk(button) => button.verb.label(),
         }
     }
 
     pub async fn into_command(self, rest: &Rest, reader: BlueprintReader) -> Result<Command, Reason> {
-        let bad = |text: String| Code::BadFile.because(text + " Nothing was changed.");
         let (body, purpose) = match self {
             Self::Now(command) => return Ok(command),
             Self::Form(purpose) => return Ok(Command::Query(Query::Form(purpose.action()))),
+            Self::Question(chat, file) => {
+                let file = text_file(rest, Vec::from_iter(file)).await?;
+                return Ok(Command::Order(Order::Chat(Chat { file, ..chat })));
+            }
+            Self::Talk(_) => return Err(Code::StaleButton.because("That button belongs to no directive.")),
             Self::Later(body, purpose) => (body, purpose),
         };
         // No character takes more than four bytes.
         let most = if let Purpose::Post(_) = purpose { 4 * POST_LENGTH_MAX } else { reader.size_max };
         let (source, bytes) = match body {
             Body::Text(text) => ("pasted text".to_owned(), text.into_bytes()),
-            Body::File(file) if file.size > most => {
-                return Err(bad(format!("{} is over the limit of {} KiB.", file.filename, most / 1024)));
-            }
-            Body::File(Attachment { filename, url, .. }) => {
-                let bytes = rest
-                    .download(&url, most)
-                    .await
-                    .map_err(|error| bad(format!("{filename} could not be fetched ({error}). Send it again.")))?;
-                (filename, bytes)
-            }
+            Body::File(file) => (file.filename.clone(), download(rest, &file, most).await?),
         };
         Ok(Command::Order(match purpose {
-            Purpose::Post(channel) => match encoding_rs::UTF_8.decode(&bytes) {
-                (text, _, false) => Order::Say { channel, text: text.replace("\r\n", "\n") },
-                (_, _, true) => return Err(bad(format!("{source} is not UTF-8 text. Save it as that."))),
-            },
+            Purpose::Post(channel) => Order::Say { channel, text: decode(&source, &bytes)? },
             Purpose::Apply { prune } => {
                 let read = tokio::task::spawn_blocking(move || (reader.read)(&source, &bytes)).await;
                 Order::Apply {
-                    blueprint: Box::new(read.map_err(|error| error.to_string()).flatten().map_err(bad)?),
+                    blueprint: Box::new(read.map_err(|error| error.to_string()).flatten().map_err(bad_file)?),
                     prune,
                 }
             }
         }))
     }
+}
+
+fn bad_file(text: String) -> Reason {
+    Code::BadFile.because(text + " Nothing was changed.")
+}
+
+async fn download(
+    rest: &Rest,
+    Attachment { filename, url, size, .. }: &Attachment,
+    most: usize,
+) -> Result<Vec<u8>, Reason> {
+    if *size > most {
+        return Err(bad_file(format!("{filename} is over the limit of {} KiB.", most / 1024)));
+    }
+    let fetched = rest.download(url, most).await;
+    fetched.map_err(|error| bad_file(format!("{filename} could not be fetched ({error}). Send it again.")))
+}
+
+fn decode(source: &str, bytes: &[u8]) -> Result<String, Reason> {
+    match encoding_rs::UTF_8.decode(bytes) {
+        (text, _, false) if !text.contains('\0') => Ok(text.replace("\r\n", "\n")),
+        _ => Err(bad_file(format!("{source} is not UTF-8 text. Save it as that."))),
+    }
+}
+
+/// The file that goes into a message's context.
+pub async fn text_file(rest: &Rest, files: Vec<Attachment>) -> Result<Option<File>, Reason> {
+    let file = match &files[..] {
+        [] => return Ok(None),
+        [file] => file,
+        _ => return Err(bad_file("The bot reads one file with each message. Send them one by one.".to_owned())),
+    };
+    let name = file.filename.clone();
+    if file
+        .content_type
+        .as_ref()
+        .is_some_and(|it| ["image/", "video/", "audio/"].iter().any(|kind| it.starts_with(kind)))
+    {
+        return Err(bad_file(format!(
+            "The bot reads only text files, and {name} is none. Send your words without it."
+        )));
+    }
+    let text = decode(&name, &download(rest, file, 4 * FILE_LENGTH_MAX).await?)?;
+    if text.chars().count() > FILE_LENGTH_MAX {
+        return Err(bad_file(format!("{name} is over {FILE_LENGTH_MAX} characters. Send the part that matters.")));
+    }
+    Ok(Some(File { name, text }))
 }
 
 impl Purpose {
