@@ -21,7 +21,7 @@ const COMMON: f32 = 0.25;
 const GUESS_WEIGHT: f32 = 8.0;
 /// A document is relevant if it holds this share of a query's surprise, or the surprise of one rare word.
 const SHARE_NEEDED: f32 = 0.25;
-const SURPRISE_ENOUGH: f32 = 2.0;
+const SURPRISE_ENOUGH: f32 = 2.15;
 /// Only a query's rarest words are looked up, which bounds the time.
 const WORDS_USED: usize = 24;
 
@@ -159,7 +159,7 @@ fn clues<'a>(query: &str, shelves: &'a [Arc<Shelf>], all: usize) -> (Vec<Clue<'a
             named += usize::from(word.named);
         }
         // A few documents cannot show which words are common, but in every language those are the short ones.
-        let guess = *[0.9, 0.9, 0.9, 0.4, 0.2, 0.1].get(length).unwrap_or(&0.03);
+        let guess = *[0.9, 0.9, 0.9, 0.4, 0.15, 0.1].get(length).unwrap_or(&0.03);
         // A document comes back to what it is about.
         let recurs = holders > 0 && places[0].len() + places[1].len() >= 2 * holders;
         // A name is no chance mention, so `devlog` counts even if every document is one. But titles hold `how` too.

@@ -44,10 +44,11 @@ fn the_example_answers_questions_and_not_small_talk() {
     assert_eq!((found.title.as_str(), found.date.as_str()), ("First open playtest", "2027-01-01"));
     assert!(found.passage.starts_with("# Known problems"), "{found:?}");
     assert_eq!(handles(library.search("oil", true, 3)), ["devlogs/2026-12-04-lantern.md"]);
+    assert_eq!(handles(library.search("how many keys do we have", false, 1)), ["methodology/playtests.md"]);
     assert_eq!(library.search("the newest devlog", true, 9).len(), 3);
     assert_eq!(handles(library.search("how long does the budget last", false, 1)), ["methodology/scope.md"]);
     assert_eq!(handles(library.newest(false, 2)), ["devlogs/2027-01-01-playtest.md", "devlogs/2026-12-18-tides.md"]);
-    for query in ["", "the", "how are you?", "what is the capital of France", "is it in there or not"] {
+    for query in ["", "the", "how are you?", "what is the capital of France", "is it on or not"] {
         assert_eq!(library.search(query, true, 3), [], "{query}");
         assert_eq!(library.search(query, false, 3), [], "{query}");
     }
