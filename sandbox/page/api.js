@@ -10,14 +10,17 @@
  * @typedef {{id: string, name: string, size: number}} Attachment
  * @typedef {{question: {text: string}, answers: {poll_media: {text: string}}[], expiry: string,
  *   allow_multiselect: boolean}} Poll
+ * @typedef {{emoji: string, count: number, mine: boolean}} Reaction
  * @typedef {{id: string, author: string, posted_us: number, ephemeral: boolean, loading: boolean, text: string,
  *   unfinished: boolean, command: ?{name: string, by: string}, buttons: Button[], attachments: Attachment[],
- *   by_bot: boolean, pinned: boolean, poll: ?Poll, rich: {content: Span[], embeds: Embed[]}}} Message
+ *   by_bot: boolean, pinned: boolean, poll: ?Poll, reply_to: ?string, quoted: ?{author: string, line: ?string},
+ *   reactions: Reaction[], rich: {content: Span[], embeds: Embed[]}}} Message
  * @typedef {{id: string, name: string, kind: string, topic: ?string, private: boolean, writable: boolean,
- *   parent: ?string, thread: boolean, slowmode: number}} Channel
+ *   parent: ?string, thread: boolean, slowmode: number, cockpit: boolean, threadable: boolean}} Channel
  * @typedef {{name: string, color: number}} Role
  * @typedef {{name: string, description: ?string, start_us: number, place: ?string}} ScheduledEvent
- * @typedef {{name: string, description: string, values: {label: string, value: string}[]}} Option
+ * @typedef {{label: string, value: string}} Choice
+ * @typedef {{name: string, description: string, values: Choice[], autocomplete: boolean}} Option
  * @typedef {{name: string, description: string, usage: string, options: Option[]}} Command
  * @typedef {{label: string, description: string, placeholder: string, value: string, paragraph: boolean,
  *   required: boolean}} Input
@@ -68,15 +71,51 @@ export function view(query, signal) {
  * @param {string | undefined} channel
  * @param {string} text
  * @param {File} [file]
+ * @param {string} [replyTo]
  * @returns {Promise<{id: string}>}
  */
-export async function say(person, channel, text, file) {
+export async function say(person, channel, text, file, replyTo) {
   if (file && file.size > 10 << 20) {
     throw new Error(`${file.name} is over 10 MiB, which is Discord's limit.`);
   }
   const stored = file &&
     await call(`files?${new URLSearchParams({ name: file.name })}`, { method: "POST", body: file });
-  return post("say", { as: person, in: channel, text, file: stored?.id });
+  const manner = text.startsWith("/") ? {} : { plain: true, reply_to: replyTo };
+  return post("say", { as: person, in: channel, text, file: stored?.id, ...manner });
+}
+
+/**
+ * What the bot suggests for the option at the end of an unfinished command.
+ * @param {string} person
+ * @param {string | undefined} channel
+ * @param {string} text
+ * @returns {Promise<Choice[]>}
+ */
+export async function autocomplete(person, channel, text) {
+  /** @type {{choices: {name: string, value: string | number}[]}} */
+  const { choices } = await post("suggest", { as: person, in: channel, text });
+  return choices.map(({ name, value }) => ({ label: name, value: String(value) }));
+}
+
+/**
+ * @param {string} person
+ * @param {string} message
+ * @param {string} emoji
+ * @param {boolean} remove
+ * @returns {Promise<unknown>}
+ */
+export function react(person, message, emoji, remove) {
+  return post("react", { as: person, message, emoji, remove });
+}
+
+/**
+ * @param {string} person
+ * @param {string | undefined} channel
+ * @param {string} name
+ * @returns {Promise<{id: string}>}
+ */
+export function startThread(person, channel, name) {
+  return post("edits", { as: person, edit: "create_thread", channel, name });
 }
 
 /**
@@ -121,7 +160,7 @@ export async function acknowledged({ id }) {
     throw new Error("The application did not respond. Is fastclock running?");
   }
   if (outcome.stage === "ignored") {
-    throw new Error("The agent did not answer that message. Type / for its commands.");
+    throw new Error("The agent has not answered that message.");
   }
   return outcome.modal;
 }

@@ -1,4 +1,4 @@
-// The message box, with suggestions for slash commands, a file to attach and a memory of what was sent.
+// The message box, with suggestions for slash commands, a file to attach, a message to reply to and a memory of what was sent.
 
 import { button, byId, make } from "./dom.js";
 import { suggest } from "./suggest.js";
@@ -14,6 +14,31 @@ let chosen = 0;
 /** Whether the arrow keys have been used on these suggestions. */
 let browsed = false;
 let lastSent = "";
+/** @type {import("./api.js").Message | undefined} */
+let replyTo;
+/** @type {(text: string) => Promise<import("./api.js").Choice[]>} */
+let askBot = () => Promise.resolve([]);
+/** @type {{text: string, choices: import("./api.js").Choice[]}} */
+let asked = { text: "", choices: [] };
+
+function suggestions() {
+  return suggest(text.value, commands, () => {
+    if (asked.text !== text.value) {
+      const question = asked = { text: text.value, choices: [] };
+      askBot(question.text).then((choices) => {
+        Object.assign(question, { choices });
+        refresh();
+      }, () => {});
+    }
+    return asked.choices;
+  });
+}
+
+/** @param {import("./api.js").Message} [message] None to stop replying. */
+export function setReply(message) {
+  replyTo = message;
+  fill(text.value);
+}
 
 /** @param {string} value */
 function fill(value) {
@@ -30,7 +55,7 @@ function detach() {
 }
 
 function refresh() {
-  const rows = suggest(text.value, commands).map((suggestion, index) => {
+  const rows = suggestions().map((suggestion, index) => {
     const parts = [make("strong", "", suggestion.label), make("span", "small", suggestion.hint)];
     const row = button("suggestion", () => fill(suggestion.text), ...parts);
     row.setAttribute("role", "option");
@@ -42,6 +67,8 @@ function refresh() {
   rows[chosen]?.scrollIntoView({ block: "nearest" });
   byId("attached").textContent = `${picker.files?.[0]?.name} ×`;
   byId("attached").hidden = !picker.files?.length;
+  byId("replying").textContent = `Replying to ${replyTo?.author} ×`;
+  byId("replying").hidden = !replyTo;
   text.style.height = "auto";
   text.style.height = `${text.scrollHeight}px`;
 }
@@ -51,7 +78,7 @@ function refresh() {
  * @returns {boolean} Whether the key was used.
  */
 function onKey({ key, shiftKey, isComposing }) {
-  const offered = list.hidden ? [] : suggest(text.value, commands);
+  const offered = list.hidden ? [] : suggestions();
   const choice = offered[chosen];
   const isEnter = key === "Enter" && !shiftKey && !isComposing;
   if (choice && (key === "ArrowDown" || key === "ArrowUp")) {
@@ -62,6 +89,8 @@ function onKey({ key, shiftKey, isComposing }) {
     fill(choice.text);
   } else if (choice && key === "Escape") {
     list.hidden = true;
+  } else if (replyTo && key === "Escape") {
+    setReply();
   } else if (key === "ArrowUp" && text.value === "") {
     fill(lastSent);
   } else if (isEnter) {
@@ -72,8 +101,13 @@ function onKey({ key, shiftKey, isComposing }) {
   return true;
 }
 
-/** @param {(text: string, file?: File) => Promise<boolean>} send Resolves to whether the sandbox took the text. */
-export function startComposer(send) {
+/**
+ * @param {(text: string, file?: File, replyTo?: string) => Promise<boolean>} send Resolves to whether it was taken.
+ * @param {typeof askBot} autocomplete
+ */
+export function startComposer(send, autocomplete) {
+  askBot = autocomplete;
+  byId("replying").addEventListener("click", () => setReply());
   text.addEventListener("input", () => {
     chosen = 0;
     browsed = false;
@@ -94,7 +128,8 @@ export function startComposer(send) {
     if (typed || file) {
       lastSent = typed;
       fill("");
-      if (await send(typed, file)) {
+      if (await send(typed, file, replyTo?.id)) {
+        replyTo = undefined;
         detach();
       } else if (text.value === "") {
         fill(typed);
@@ -110,7 +145,11 @@ export function showComposer(view) {
   text.disabled = !open;
   byId("send").toggleAttribute("disabled", !open);
   byId("attach").toggleAttribute("disabled", !open);
-  text.placeholder = open ? `Message #${open.name}, or type / for commands` : "You cannot write here";
+  const hint = open?.cockpit ? "" : " @Isosceles to ask the agent,";
+  text.placeholder = open ? `Message #${open.name},${hint} or type / for commands` : "You cannot write here";
+  if (replyTo && !view.messages.some(({ id }) => id === replyTo?.id)) {
+    setReply();
+  }
   if (JSON.stringify(commands) !== JSON.stringify(view.commands)) {
     commands = view.commands;
     refresh();

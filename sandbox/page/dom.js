@@ -75,7 +75,7 @@ export function show(parent, items, draw) {
  * @param {() => void} change
  */
 export function keepingEnd(scroller, change) {
-  const wasAtEnd = scroller.scrollHeight - scroller.scrollTop - scroller.clientHeight < 40;
+  const wasAtEnd = scroller.scrollHeight - scroller.scrollTop - scroller.clientHeight < 80;
   const height = scroller.scrollHeight;
   const last = scroller.lastElementChild;
   change();

@@ -1,7 +1,7 @@
 // Keeps the page in step with the sandbox, and sends it what the person does.
 
 import * as api from "./api.js";
-import { showComposer, startComposer } from "./composer.js";
+import { setReply, showComposer, startComposer } from "./composer.js";
 import { byId } from "./dom.js";
 import { scrollToNewest, showMessages } from "./messages.js";
 import { openModal } from "./modal.js";
@@ -13,6 +13,7 @@ const GONE = "The sandbox does not answer. The page goes on when it is back.";
 let person = "operator";
 /** @type {string | undefined} */
 let channel;
+let inCockpit = false;
 let onlyPins = false;
 let watching = new AbortController();
 
@@ -49,20 +50,34 @@ async function follow(sent) {
   }
 }
 
+/** @param {string} id */
+function enter(id) {
+  channel = id;
+  onlyPins = false;
+  watch();
+}
+
+function startThread() {
+  const input = { label: "Name", description: "", placeholder: "", value: "", paragraph: false, required: true };
+  const start = (/** @type {string[]} */ [name]) => api.startThread(person, channel, name).then(({ id }) => enter(id));
+  openModal({ title: "New thread", inputs: [input] }, start);
+}
+
 /** @param {api.View} view */
 function draw(view) {
   channel = view.open?.id;
-  showSidebar(view, (id) => {
-    channel = id;
-    onlyPins = false;
-    watch();
-  });
+  inCockpit = view.open?.cockpit ?? false;
+  showSidebar(view, enter);
   onlyPins &&= view.pins.length > 0;
   showHeading(view, onlyPins, () => {
     onlyPins = !onlyPins;
     watch();
+  }, startThread);
+  showMessages(view, onlyPins, {
+    click: (message, customId) => attempt(api.click(person, message, customId).then(follow)),
+    react: (message, emoji, remove) => attempt(api.react(person, message, emoji, remove)),
+    reply: setReply,
   });
-  showMessages(view, onlyPins, (message, customId) => attempt(api.click(person, message, customId).then(follow)));
   showComposer(view);
   showPanel(view, (part, action) => attempt(api.signal(part, action)));
 }
@@ -104,12 +119,13 @@ byId("people").addEventListener("change", (event) => {
   watch();
 });
 
-startComposer((text, file) => {
-  const sent = api.say(person, channel, text, file);
+startComposer((text, file, replyTo) => {
+  const sent = api.say(person, channel, text, file, replyTo);
+  const wantsAnswer = inCockpit || text.startsWith("/") || text.includes("@Isosceles");
   onlyPins = false;
-  attempt(sent.then(follow));
+  attempt(wantsAnswer ? sent.then(follow) : sent);
   scrollToNewest();
   return sent.then(Boolean, () => false);
-});
+}, (text) => api.autocomplete(person, channel, text));
 
 watch();

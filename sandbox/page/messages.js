@@ -1,9 +1,16 @@
-// Messages, with their embeds and buttons.
+// Messages, with their embeds, buttons and reactions.
 
 import { button, byId, cssColor, dayAndTime, keepingEnd, make, show } from "./dom.js";
 
 /** @typedef {import("./api.js").Message} Message */
-/** @typedef {(message: string, customId: string) => void} OnClick */
+/**
+ * @typedef {object} Actions
+ * @property {(message: string, customId: string) => void} click
+ * @property {(message: string, emoji: string, remove: boolean) => void} react
+ * @property {(message: Message) => void} reply
+ */
+
+const THUMBS = ["👍", "👎"];
 
 /**
  * @param {string} className
@@ -54,12 +61,12 @@ function drawFile({ id, name, size }) {
 
 /**
  * @param {Message} message
- * @param {OnClick} onClick
+ * @param {Actions} actions
  */
-function drawButtons(message, onClick) {
+function drawButtons(message, actions) {
   const buttons = message.buttons.map(({ label, emoji, custom_id: customId, url, style, disabled }) => {
     const text = [emoji?.name, label].filter(Boolean).join(" ");
-    const element = button(`style-${style}`, () => customId && onClick(message.id, customId), text);
+    const element = button(`style-${style}`, () => customId && actions.click(message.id, customId), text);
     // A link would lead out of the sandbox, so it only shows its address.
     element.disabled = disabled || !customId;
     element.title = url ?? "";
@@ -70,15 +77,47 @@ function drawButtons(message, onClick) {
 
 /**
  * @param {Message} message
- * @param {OnClick} onClick
+ * @param {Actions} actions
  */
-function drawMessage(message, onClick) {
+function drawReactions({ id, reactions }, actions) {
+  const chips = reactions.map(({ emoji, count, mine }) => {
+    const chip = button("reaction", () => actions.react(id, emoji, mine), `${emoji} ${count}`);
+    chip.setAttribute("aria-pressed", String(mine));
+    return chip;
+  });
+  return chips.length > 0 && make("div", "buttons", ...chips);
+}
+
+/**
+ * @param {Message} message
+ * @param {Actions} actions
+ */
+function drawTools(message, actions) {
+  const thumbs = THUMBS.map((emoji) => {
+    const isGiven = message.reactions.some((given) => given.emoji === emoji && given.mine);
+    return button("", () => actions.react(message.id, emoji, isGiven), emoji);
+  });
+  return make("div", "tools", ...thumbs, button("", () => actions.reply(message), "Reply"));
+}
+
+/** @param {Message} message */
+function drawQuoted({ quoted }) {
+  const parts = quoted ? [make("strong", "", quoted.author), quoted.line] : ["The original message was deleted"];
+  return make("div", "small quoted", ...parts);
+}
+
+/**
+ * @param {Message} message
+ * @param {Actions} actions
+ */
+function drawMessage(message, actions) {
   const isBot = message.by_bot;
   const time = new Date(message.posted_us / 1000).toLocaleTimeString([], { timeStyle: "short" });
   const { command } = message;
   const body = make(
     "div",
     "body",
+    message.reply_to && drawQuoted(message),
     command && make("div", "small", `${command.by} used `, make("span", "mention", `/${command.name}`)),
     make(
       "div",
@@ -93,24 +132,31 @@ function drawMessage(message, onClick) {
     ...message.rich.embeds.map(drawEmbed),
     message.poll && drawPoll(message.poll),
     ...message.attachments.map(drawFile),
-    drawButtons(message, onClick),
+    drawButtons(message, actions),
+    drawReactions(message, actions),
     message.ephemeral && make("div", "small", "Only you can see this"),
   );
-  const avatar = isBot ? make("div", "avatar bot") : make("div", "avatar", message.author.charAt(0).toUpperCase());
-  return make("article", message.ephemeral ? "ephemeral" : "", avatar, body);
+  const isOurs = isBot && message.author.startsWith("Isosceles");
+  const avatar = isOurs ? make("div", "avatar bot") : make("div", "avatar", message.author.charAt(0).toUpperCase());
+  const tools = !message.ephemeral && drawTools(message, actions);
+  return make("article", message.ephemeral ? "ephemeral" : "", avatar, body, tools);
 }
 
 /**
  * @param {import("./api.js").View} view
  * @param {boolean} onlyPins
- * @param {OnClick} onClick
+ * @param {Actions} actions
  */
-export function showMessages(view, onlyPins, onClick) {
+export function showMessages(view, onlyPins, actions) {
   const list = byId("messages");
+  // A button that is drawn again between press and release loses the click, and Stop is on a message that changes.
+  if (list.querySelector(".buttons :hover:active:enabled")) {
+    return;
+  }
   const messages = onlyPins ? view.pins : view.messages;
   list.hidden = byId("posts").hasChildNodes();
   list.dataset.empty = view.open?.writable ? "Nothing here yet. Type / to see the commands." : "Nothing here.";
-  keepingEnd(byId("scroller"), () => show(list, messages, (message) => drawMessage(message, onClick)));
+  keepingEnd(byId("scroller"), () => show(list, messages, (message) => drawMessage(message, actions)));
 }
 
 export function scrollToNewest() {

@@ -61,10 +61,14 @@ export function showSidebar(view, open) {
  * @param {import("./api.js").View} view
  * @param {boolean} onlyPins
  * @param {() => void} togglePins
+ * @param {() => void} startThread
  */
-export function showHeading({ open, pins }, onlyPins, togglePins) {
+export function showHeading({ open, pins }, onlyPins, togglePins, startThread) {
   const parts = open ? [{ open }, ...(pins.length ? [{ pins: pins.length, onlyPins }] : [])] : [];
-  show(byId("heading"), parts, (part) => {
+  show(byId("heading"), [...parts, ...(open?.threadable ? [{ label: "New thread" }] : [])], (part) => {
+    if ("label" in part) {
+      return button("chip", startThread, part.label);
+    }
     if ("pins" in part) {
       const element = button("chip", togglePins, `${part.pins} pinned`);
       element.setAttribute("aria-pressed", String(part.onlyPins));

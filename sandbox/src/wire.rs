@@ -1,16 +1,17 @@
 //! The world's things in Discord's JSON.
 
 mod content;
+mod message;
 
 pub use content::{scheduled_event, thread};
+pub use message::{EPHEMERAL, SUPPRESS_EMBEDS, gateway_message, message, message_as, message_for};
 use percent_encoding::{NON_ALPHANUMERIC, percent_encode};
 use serde_json::{Value, json};
 
 use crate::world::permissions::VIEW;
-use crate::world::{Attachment, Channel, Guild, Id, Kind, Message, Origin, Overwrite, Role, Trigger, World, timestamp};
+use crate::world::{Attachment, Channel, Guild, Id, Kind, Overwrite, Role, World, timestamp};
 
-pub const EPHEMERAL: u64 = 1 << 6;
-const LOADING: u64 = 1 << 7;
+const MESSAGE_CONTENT_LIMITED: u64 = 1 << 19;
 const OBFUSCATED: u64 = 1 << 17;
 
 /// Adds the fields of one object to another.
@@ -25,10 +26,14 @@ pub fn user(world: &World, id: Id) -> Value {
         "id": id, "username": world.user_name(id).unwrap_or("Deleted User"), "discriminator": "0", "avatar": null,
         "global_name": null, "public_flags": 0, "flags": 0, "primary_guild": null,
     });
-    if world.is_bot(id) {
+    if world.is_automated(id) {
         extend(&mut user, json!({"bot": true, "discriminator": "0180"}));
     }
     user
+}
+
+pub fn application_flags(world: &World, bot: Id) -> u64 {
+    if world.message_content && bot == world.bot { MESSAGE_CONTENT_LIMITED } else { 0 }
 }
 
 pub fn current_user(world: &World) -> Value {
@@ -68,6 +73,15 @@ pub fn roles(guild: &Guild) -> Value {
 }
 
 pub fn channel(guild: &Guild, channel: &Channel) -> Value {
+    let mut wire = settings(guild, channel);
+    if channel.kind != Kind::Category {
+        wire["last_message_id"] = json!(guild.last_messages.get(&channel.id));
+    }
+    wire
+}
+
+/// A channel, without what changes as people talk.
+pub fn settings(guild: &Guild, channel: &Channel) -> Value {
     if let Some(found) = guild.threads.get(&channel.id) {
         return thread(guild, found);
     }
@@ -101,7 +115,7 @@ pub fn channel_for(viewer: Id, guild: &Guild, real: &Channel) -> Value {
     }
     let overwrites = vec![Overwrite { id: guild.id, member: false, allow: 0, deny: VIEW }];
     let mut wire =
-        channel(guild, &Channel { name: "___hidden___".into(), topic: None, slowmode: 0, overwrites, ..*real });
+        settings(guild, &Channel { name: "___hidden___".into(), topic: None, slowmode: 0, overwrites, ..*real });
     wire["flags"] = json!(OBFUSCATED);
     wire
 }
@@ -152,54 +166,4 @@ pub fn attachment(world: &World, file: &Attachment) -> Value {
     let url = format!("http://{}/attachments/{}/{name}", world.address, file.id);
     let kind = if file.is_text { "text/plain; charset=utf-8" } else { "application/octet-stream" };
     json!({"id": file.id, "filename": file.name, "size": file.size, "url": url, "proxy_url": url, "content_type": kind})
-}
-
-pub fn message(world: &World, message: &Message) -> Value {
-    message_for(world, world.bot, message)
-}
-
-/// A message as a bot gets it. It lacks the message content intent, so most of what others write is blank.
-pub fn message_for(world: &World, bot: Id, message: &Message) -> Value {
-    let body = &message.body;
-    let flags = if message.only_for.is_some() { EPHEMERAL } else { 0 } | if body.loading { LOADING } else { 0 };
-    let mut wire = json!({
-        "id": message.id, "type": 0, "channel_id": message.channel, "author": user(world, message.author),
-        "content": body.content, "embeds": body.embeds, "components": body.components, "flags": flags,
-        "attachments": body.attachments.iter().map(|file| attachment(world, file)).collect::<Value>(),
-        "timestamp": timestamp(message.id.made_us()), "tts": false, "pinned": message.pinned_us.is_some(),
-        "edited_timestamp": message.earlier.iter().any(|old| !old.loading).then(|| timestamp(body.at_us)),
-        "mentions": body.pinged.users.iter().map(|id| user(world, *id)).collect::<Value>(),
-        "mention_roles": body.pinged.roles, "mention_everyone": body.pinged.everyone,
-    });
-    if message.author != bot && !body.pinged.users.contains(&bot) {
-        extend(&mut wire, json!({"content": "", "embeds": [], "components": [], "attachments": []}));
-    } else if let Some(poll) = &body.poll {
-        wire["poll"] = poll.clone();
-    }
-    if let Some(id) = message.reply_to {
-        let reference = json!({"type": 0, "message_id": id, "channel_id": message.channel, "guild_id": message.guild});
-        extend(&mut wire, json!({"type": 19, "message_reference": reference}));
-    }
-    if let Some(origin) = &message.origin {
-        extend(&mut wire, interaction_fields(world, message.guild, origin));
-    }
-    wire
-}
-
-fn interaction_fields(world: &World, guild: Id, origin: &Origin) -> Value {
-    let (kind, metadata) = (if origin.trigger.command().is_some() { 20 } else { 0 }, metadata(world, guild, origin));
-    json!({"type": kind, "webhook_id": world.bot, "application_id": world.bot, "interaction_metadata": metadata})
-}
-
-fn metadata(world: &World, guild: Id, origin: &Origin) -> Value {
-    let mut wire = json!({
-        "id": origin.interaction, "type": origin.trigger.code(), "user": user(world, origin.user),
-        "authorizing_integration_owners": {"0": guild},
-    });
-    match &origin.trigger {
-        Trigger::Command { .. } => {}
-        Trigger::Click { message } => wire["interacted_message_id"] = json!(message),
-        Trigger::Submit { opener } => wire["triggering_interaction_metadata"] = metadata(world, guild, opener),
-    }
-    wire
 }

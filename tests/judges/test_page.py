@@ -149,6 +149,56 @@ def test_content_is_shown(page: Page, agent: Sandbox, model: ScriptedModel) -> N
     expect(page.locator("article")).to_contain_text(["Ask here"])
 
 
+def test_a_conversation_has_replies_reactions_and_threads(page: Page, agent: Sandbox) -> None:
+    def as_bot(method: str, path: str, body: object) -> str:
+        headers = {"authorization": f"Bot {agent.control('status')['token']}", "content-type": "application/json"}
+        return str(agent.request(f"api/v10/channels/{general}/messages{path}", headers, body, method)["id"])
+
+    page.locator(".channel", has_text="general").click()
+    expect(page.locator("#heading")).to_contain_text("general")
+    send(page, "What is left for the demo?")
+    expect(page.locator("article .rich").last).to_have_text("What is left for the demo?")
+    asked = agent.control("messages?as=operator&in=general")[-1]
+    general = asked["channel_id"]
+    reply = as_bot("POST", "", {"content": "Let me see", "message_reference": {"message_id": asked["id"]}})
+    expect(page.locator(".quoted")).to_contain_text("What is left")
+    steps = "".join(f"{number}. One more thing\n" for number in range(1, 41))
+    as_bot("PATCH", f"/{reply}", {"content": f"{steps}```sh\nmake demo\n```\nDue <t:1800000000:f>\n-# From notes"})
+    answer = page.locator("article", has_text="One more thing").first
+    expect(answer.locator(".rich .small")).to_be_in_viewport()
+    expect(answer.locator(".block")).to_have_text("make demo")
+    expect(answer.locator(".time")).to_contain_text("2027-01-15")
+
+    answer.get_by_role("button", name="👍").click()
+    expect(answer.locator(".reaction")).to_have_text("👍 1")
+    answer.get_by_role("button", name="Reply").click()
+    page.keyboard.type("Thanks @Is")
+    page.keyboard.press("Tab")
+    page.keyboard.press("Enter")
+    thanks = page.locator("article", has_text="Thanks").first
+    expect(thanks.locator(".quoted")).to_contain_text("One more thing")
+    expect(thanks.locator(".mention")).to_have_text("@Isosceles")
+    page.screenshot(path="/tmp/sb-shot.png")
+    answer.locator(".reaction").click()
+    expect(answer.locator(".reaction")).to_have_count(0)
+
+    page.get_by_role("button", name="New thread").click()
+    page.get_by_role("dialog").get_by_role("textbox").fill("Demo day")
+    page.keyboard.press("Enter")
+    expect(page.locator("#heading")).to_contain_text("Demo day")
+
+
+def test_the_composer_shows_what_the_bot_suggests(page: Page, agent: Sandbox) -> None:
+    option = {"type": 3, "name": "name", "description": "d", "autocomplete": True}
+    headers = {"authorization": f"Bot {agent.control('status')['token']}", "content-type": "application/json"}
+    commands = [{"name": "pick", "description": "d", "options": [option]}]
+    agent.request(f"api/v10/applications/{agent.control('guild')['bot']}/commands", headers, commands, "PUT")
+    page.route("**/control/suggest", lambda route: route.fulfill(json={"choices": [{"name": "Git", "value": "git"}]}))
+    page.get_by_role("textbox").fill("/pick name:gi")
+    page.get_by_role("option", name="Git").click()
+    expect(page.get_by_role("textbox")).to_have_value("/pick name:git ")
+
+
 def test_markup_is_shown_as_text(page: Page, agent: Sandbox, model: ScriptedModel) -> None:
     agent.control("edits", {"as": "operator", "edit": "create_role", "name": HOSTILE})
     agent.control("edits", {"as": "operator", "edit": "create_channel", "kind": "voice", "name": HOSTILE})

@@ -14,8 +14,10 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use crate::control::outcome::Stage;
+use crate::control::talk::Manner;
 use crate::launcher::Part;
 use crate::layout::Layout;
+use crate::wire;
 use crate::world::{Id, MAX_FILE, Person};
 
 #[derive(clap::Subcommand)]
@@ -24,6 +26,8 @@ pub enum Command {
     Say {
         #[command(flatten)]
         viewpoint: Viewpoint,
+        #[command(flatten)]
+        manner: Manner,
         /// Attach a file to the message, or fill the command's attachment option with it
         #[arg(long, value_name = "FILE")]
         attach: Option<PathBuf>,
@@ -50,6 +54,15 @@ pub enum Command {
         /// What goes into the form; "-" reads it from standard input
         #[arg(required = true)]
         text: Vec<String>,
+    },
+    /// React to the bot's newest message in a channel or thread
+    React {
+        #[command(flatten)]
+        viewpoint: Viewpoint,
+        /// Take the reaction back
+        #[arg(long)]
+        remove: bool,
+        emoji: String,
     },
     /// Print what a person sees in a channel or thread
     Read {
@@ -102,6 +115,7 @@ pub struct Saving {
 struct Outcome {
     revision: u64,
     stage: Stage,
+    channel_id: Id,
     messages: Vec<Seen>,
     modal: Option<Form>,
 }
@@ -114,22 +128,32 @@ struct Form {
 #[derive(Deserialize)]
 struct Seen {
     author: String,
+    channel_id: Id,
+    channel: Option<String>,
     ephemeral: bool,
     at_us: u64,
     text: String,
     pinned: bool,
     attachments: Vec<files::File>,
+    reactions: Vec<Reaction>,
+}
+
+#[derive(Deserialize)]
+struct Reaction {
+    emoji: String,
+    count: usize,
 }
 
 pub async fn run(port: u16, command: Command) -> Result<()> {
     let client = Client::new(port)?;
     match command {
-        Command::Say { viewpoint: Viewpoint { person, channel }, attach, waiting, text } => {
+        Command::Say { viewpoint: Viewpoint { person, channel }, manner, attach, waiting, text } => {
             let file = match attach {
                 Some(path) => files::upload(&client, &path).await?,
                 None => Value::Null,
             };
-            let say = json!({"as": person, "in": channel, "text": text.join(" "), "file": file["id"]});
+            let mut say = json!({"as": person, "in": channel, "text": text.join(" "), "file": file["id"]});
+            wire::extend(&mut say, json!(manner));
             follow(&client, client.post("say", &say).await?, &waiting).await
         }
         Command::Click { person, waiting, label } => {
@@ -138,6 +162,10 @@ pub async fn run(port: u16, command: Command) -> Result<()> {
         Command::Submit { person, waiting, text } => {
             let text = if text == ["-"] { read_input()? } else { text.join(" ") };
             follow(&client, client.post("submit", &json!({"as": person, "texts": [text]})).await?, &waiting).await
+        }
+        Command::React { viewpoint: Viewpoint { person, channel }, remove, emoji } => {
+            client.post("react", &json!({"as": person, "in": channel, "emoji": emoji, "remove": remove})).await?;
+            print(&format!("{} {emoji}", if remove { "removed" } else { "added" }))
         }
         Command::Read { viewpoint: Viewpoint { person, channel }, saving } => {
             let channel = channel.map(|name| format!("&in={}", encode(&name))).unwrap_or_default();
@@ -170,11 +198,13 @@ fn read_input() -> Result<String> {
     Ok(text.strip_suffix('\n').map_or(text.as_str(), |text| text.trim_end_matches('\r')).to_owned())
 }
 
-/// A whole answer, with its files.
-async fn conclude(client: &Client, messages: &[Seen], saving: &Saving) -> Result<()> {
+/// A whole answer, with its files. What is not in the channel `here` comes under its own channel's name.
+async fn conclude(client: &Client, messages: &[Seen], mut here: Id, saving: &Saving) -> Result<()> {
     let mut parts = Vec::new();
     for message in messages {
-        parts.push(with_files(client, message, saving).await?);
+        let moved = message.channel.as_ref().filter(|_| std::mem::replace(&mut here, message.channel_id) != here);
+        let heading = moved.map(|name| format!("In #{name}:\n")).unwrap_or_default();
+        parts.push(heading + &with_files(client, message, saving).await?);
     }
     print(&parts.join("\n\n"))
 }
@@ -189,16 +219,18 @@ async fn follow(client: &Client, sent: Value, waiting: &Waiting) -> Result<()> {
     let (id, began) = (Id::deserialize(&sent["id"])?, Instant::now());
     let (mut after, mut shown) = (String::new(), (0, String::new()));
     loop {
-        let Outcome { revision, stage, messages, modal } = client.get(&format!("outcomes/{id}{after}")).await?;
+        let Outcome { revision, stage, channel_id, messages, modal } =
+            client.get(&format!("outcomes/{id}{after}")).await?;
         if let Some(Form { title }) = modal {
             return print(&format!("Form: {title}\nFill it in with `isosceles-sandbox submit --as PERSON TEXT`."));
         }
         let text = messages.iter().map(|message| message.text.as_str()).collect::<Vec<_>>().join("\n\n");
         match stage {
             Stage::Missed => bail!("the application did not respond within 3 s; is fastclock running?"),
-            Stage::Ignored => return print("The message was sent, and the agent did not answer. Try a slash command."),
-            Stage::Finished => return conclude(client, &messages, &waiting.saving).await,
-            Stage::Answered if waiting.no_wait => return conclude(client, &messages, &waiting.saving).await,
+            Stage::Ignored => return print("The message was sent, and the agent did not answer."),
+            _ if stage == Stage::Finished || (stage == Stage::Answered && waiting.no_wait) => {
+                return conclude(client, &messages, channel_id, &waiting.saving).await;
+            }
             _ if began.elapsed() > Duration::from_secs(waiting.timeout) => {
                 print(&text)?;
                 bail!(
@@ -223,7 +255,8 @@ fn signed(message: &Seen, lines: &str) -> String {
     let audience = if message.ephemeral { " (only you can see this)" } else { "" };
     let pin = if message.pinned { " (pinned)" } else { "" };
     let indented = lines.lines().map(|line| format!("\n  {line}").trim_end_matches(' ').to_owned());
-    format!("{}{audience}{pin}:{}", message.author, indented.collect::<String>())
+    let reactions = message.reactions.iter().map(|Reaction { emoji, count }| format!(" ({emoji} {count})"));
+    format!("{}{audience}{pin}{}:{}", message.author, reactions.collect::<String>(), indented.collect::<String>())
 }
 
 /// Without the characters that could command a terminal, or reorder what it shows.

@@ -11,11 +11,13 @@ use crate::world::permissions::{ADMINISTRATOR, has};
 use crate::world::{Attachment, Channel, Id, Person, World};
 
 pub const STRING: u64 = 3;
+pub const INTEGER: u64 = 4;
 pub const BOOLEAN: u64 = 5;
 pub const USER: u64 = 6;
 pub const CHANNEL: u64 = 7;
 pub const ROLE: u64 = 8;
 pub const ATTACHMENT: u64 = 11;
+const MAX_INTEGER: i64 = (1 << 53) - 1;
 
 /// The slash commands that Discord offers a person in a channel.
 pub fn offered<'a>(world: &'a World, user: Id, channel: &Channel) -> Vec<&'a Value> {
@@ -28,8 +30,14 @@ pub fn offered<'a>(world: &'a World, user: Id, channel: &Channel) -> Vec<&'a Val
     world.commands.iter().filter(|command| command["type"] == 1).filter(may_use).collect()
 }
 
-pub fn data(world: &World, user: Id, channel: &Channel, say: &Say, file: Option<&Attachment>) -> Result<Value> {
-    let typed = say.text.trim().strip_prefix('/').context("a command begins with a slash")?;
+/// The command that a line begins with, its options, and the rest of the line.
+fn begun<'a>(
+    world: &'a World,
+    user: Id,
+    channel: &Channel,
+    line: &'a str,
+) -> Result<(&'a Value, &'a [Value], &'a str)> {
+    let typed = line.trim().strip_prefix('/').context("a command begins with a slash")?;
     let (name, rest) = typed.split_once(char::is_whitespace).unwrap_or((typed, ""));
     let commands = offered(world, user, channel);
     ensure!(!world.commands.is_empty(), "no bot has registered a command yet");
@@ -37,9 +45,35 @@ pub fn data(world: &World, user: Id, channel: &Channel, say: &Say, file: Option<
         let names: Vec<_> = commands.iter().map(|command| format!("/{}", name_of(command))).collect();
         format!("this person has no command /{name}; theirs are {}", names.join(", "))
     })?;
-    let declared = command["options"].as_array().map_or(&[][..], Vec::as_slice);
+    Ok((command, command["options"].as_array().map_or(&[][..], Vec::as_slice), rest.trim()))
+}
+
+/// The data of an autocomplete. The last option on the line has the focus, and is sent as text whatever its type.
+pub fn unfinished(world: &World, user: Id, channel: &Channel, line: &str) -> Result<Value> {
+    let (command, declared, rest) = begun(world, user, channel, line)?;
+    let word = rest.split_whitespace().next_back().unwrap_or("");
+    let empty = declared.iter().find(|option| word.strip_suffix(':') == Some(name_of(option)));
+    let before = empty.and_then(|_| rest.strip_suffix(word)).unwrap_or(rest);
+    let mut given = split(declared, before.trim()).with_context(|| usage(command))?;
+    given.extend(empty.or(declared.first().filter(|_| given.is_empty())).map(|option| (option, "")));
+    let focused = given.pop().filter(|(option, _)| option["autocomplete"] == true);
+    let (focused, typed) =
+        focused.with_context(|| format!("{}: the last option has no autocomplete", usage(command)))?;
+    // What is not valid yet is left out.
+    let others = given.into_iter().filter_map(|(option, text)| {
+        let value = value(world, user, option, text, &mut json!({})).ok()?;
+        Some(json!({"name": option["name"], "type": option["type"], "value": value}))
+    });
+    let focused = json!({"name": focused["name"], "type": focused["type"], "value": typed, "focused": true});
+    let options: Value = others.chain([focused]).collect();
+    Ok(json!({"id": command["id"], "name": command["name"], "type": 1, "options": options}))
+}
+
+pub fn data(world: &World, user: Id, channel: &Channel, say: &Say, file: Option<&Attachment>) -> Result<Value> {
+    let (command, declared, rest) = begun(world, user, channel, &say.text)?;
+    let name = name_of(command);
     let (mut options, mut resolved) = (Vec::new(), json!({}));
-    let mut given = split(declared, rest.trim()).with_context(|| usage(command))?;
+    let mut given = split(declared, rest).with_context(|| usage(command))?;
     for (name, text) in &say.options {
         let option = declared.iter().find(|option| option["name"] == *name);
         given.push((option.with_context(|| format!("{}: it has no option {name}", usage(command)))?, text.trim()));
@@ -90,7 +124,9 @@ fn value(world: &World, user: Id, option: &Value, text: &str, resolved: &mut Val
     let guild = &world.home;
     if let Some(choices) = option["choices"].as_array() {
         let names: Vec<_> = choices.iter().map(name_of).collect();
-        let chosen = choices.iter().find(|choice| choice["name"] == text || choice["value"] == text);
+        let is_value = |value: &Value| *value == text || text.parse::<i64>().is_ok_and(|number| *value == number);
+        let chosen =
+            choices.iter().find(|choice| name_of(choice).eq_ignore_ascii_case(text) || is_value(&choice["value"]));
         return Ok(chosen.with_context(|| format!("choose one of {}", names.join(", ")))?["value"].clone());
     }
     Ok(match option["type"].as_u64() {
@@ -102,7 +138,14 @@ fn value(world: &World, user: Id, option: &Value, text: &str, resolved: &mut Val
             ensure!((least..=most).contains(&length), "it takes {least} to {most} characters, and this has {length}");
             json!(text)
         }
-        Some(4) => json!(text.parse::<i64>().ok().context("it takes a whole number")?),
+        Some(INTEGER) => {
+            let number = text.parse::<i64>().ok().context("it takes a whole number")?;
+            let least = option["min_value"].as_i64().unwrap_or(-MAX_INTEGER);
+            let most = option["max_value"].as_i64().unwrap_or(MAX_INTEGER);
+            ensure!(number >= least, "it takes {least} or more");
+            ensure!(number <= most, "it takes {most} or less");
+            json!(number)
+        }
         Some(BOOLEAN) => json!(text.to_lowercase().parse::<bool>().ok().context("it takes true or false")?),
         Some(USER) => {
             let person = Person::ALL.into_iter().find(|person| person.name() == text.trim_start_matches('@'));

@@ -1,11 +1,12 @@
 //! Changes that a person makes by hand in Discord's settings. They are a test's premise, so nothing forbids them.
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use serde::Deserialize;
 use serde_json::json;
 
 use super::find;
-use crate::world::{Audit, Channel, Hand, Id, Kind, Overwrite, Person, Role, World};
+use crate::world::guild::MAX_NAME;
+use crate::world::{Audit, Channel, Hand, Id, Kind, Overwrite, Person, Role, Thread, World};
 
 #[derive(Deserialize)]
 pub struct HandEdit {
@@ -57,6 +58,16 @@ enum Change {
     DeleteChannel {
         channel: String,
     },
+    CreateThread {
+        channel: String,
+        name: String,
+        #[serde(default)]
+        private: bool,
+    },
+    DeleteThread {
+        #[serde(alias = "channel")]
+        thread: String,
+    },
     CreateRole {
         name: String,
         #[serde(default)]
@@ -104,6 +115,25 @@ pub fn apply(world: &mut World, HandEdit { person, edit }: HandEdit) -> Result<I
                 None,
             );
             id
+        }
+        Change::CreateThread { channel: typed, name, private } => {
+            let (parent, name) = (channel(world, &typed)?, name.trim());
+            let kind = match (parent.kind, private) {
+                (Kind::Text, false) => Kind::PublicThread,
+                (Kind::Text, true) => Kind::PrivateThread,
+                (Kind::Announcement, false) => Kind::AnnouncementThread,
+                _ => bail!("a thread starts in a text channel or, if it is public, in an announcement channel"),
+            };
+            ensure!((1..=MAX_NAME).contains(&name.chars().count()), "a thread's name takes 1 to {MAX_NAME} characters");
+            let id = world.ids.fresh();
+            world.add_thread(&hand, Thread::new(id, kind, name, parent.id, by));
+            id
+        }
+        Change::DeleteThread { thread } => {
+            let old = channel(world, &thread)?;
+            ensure!(old.kind.is_thread(), "#{} is not a thread; use delete_channel", old.name);
+            world.remove_channel(hand, &old);
+            old.id
         }
         Change::CreateRole { name, permissions } => {
             let id = world.ids.fresh();
@@ -196,7 +226,7 @@ pub fn apply(world: &mut World, HandEdit { person, edit }: HandEdit) -> Result<I
 }
 
 fn parent_for(world: &World, child: Kind, typed: Option<String>) -> Result<Option<Channel>> {
-    ensure!(!child.is_thread(), "a thread is not made or moved by hand; a bot starts it");
+    ensure!(!child.is_thread(), "a thread is not moved, and is made with create_thread");
     let parent = typed.map(|typed| find::channel(&world.home, world.home.owner, &typed)).transpose()?;
     let fits = parent.is_none_or(|parent| parent.kind == Kind::Category && child != Kind::Category);
     ensure!(fits, "only a category holds channels, and it holds no category");

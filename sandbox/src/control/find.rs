@@ -1,9 +1,9 @@
 //! Finds channels and roles by what a person types: a name, a mention or an id.
 
-use anyhow::{Result, bail};
+use anyhow::{Context, Result, bail};
 
 use crate::world::permissions::{SEND, has};
-use crate::world::{Channel, Guild, Id, Kind, Role};
+use crate::world::{Channel, Guild, Id, Kind, Message, Role, World};
 
 /// Of the channels that `user` sees or, failing those, the threads.
 /// Several with one name are told apart as `Category/name`.
@@ -55,6 +55,17 @@ pub fn place<'a>(guild: &'a Guild, user: Id, typed: Option<&str>) -> Result<&'a 
         Some(channel) => Ok(channel),
         None => bail!("the server has no text channel in which this person may write"),
     }
+}
+
+/// A message to reply or react to: the one with this id, or else the bot's newest in the channel.
+pub fn message<'a>(world: &'a World, user: Id, channel: Option<&str>, id: Option<Id>) -> Result<&'a Message> {
+    let Some(id) = id else {
+        let channel = place(&world.home, user, channel)?;
+        let newest = world.newest_by_bot(user, channel.id);
+        return newest.with_context(|| format!("the bot has no message in #{} that everyone there sees", channel.name));
+    };
+    let found = world.messages.get(&id).filter(|found| found.only_for.is_none() && world.can_see(user, found));
+    found.context("this person sees no such message, or it is an ephemeral one")
 }
 
 /// Exact matches or, failing those, matches without case and decoration.

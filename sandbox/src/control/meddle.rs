@@ -1,7 +1,5 @@
 //! The part of the control API that makes trouble: processes, faults, hand edits and load.
 
-use std::time::Duration;
-
 use anyhow::{Context, anyhow};
 use axum::extract::{Path, Query, State};
 use axum::routing::post;
@@ -9,15 +7,13 @@ use axum::{Json, Router};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::{Done, edit, talk, timing};
+use super::{ACK_PATIENCE, Done, Switch, edit, talk, timing};
 use crate::launcher::{self, Part};
 use crate::rest::{AuditDelay, Fault};
 use crate::state::Sandbox;
 use crate::world::Id;
 
-const MAX_BURST: usize = 10_000;
-/// Longer than an interaction can go without being either acknowledged or missed.
-const ACK_PATIENCE: Duration = Duration::from_secs(10);
+pub const MAX_BURST: usize = 10_000;
 
 pub fn routes() -> Router<Sandbox> {
     Router::new()
@@ -91,7 +87,7 @@ async fn burst(State(sandbox): State<Sandbox>, Json(Burst { say, count, in_turn 
     };
     let (mut ids, mut timings) = (Vec::new(), Vec::new());
     for number in 1..=count {
-        let say = talk::Say { text: say.text.replace("{n}", &number.to_string()), ..say.clone() };
+        let say = say.numbered(number);
         let id = sandbox.write(|state| talk::say(&mut state.world, &say))?;
         if in_turn {
             settled(id).await;
@@ -119,11 +115,6 @@ struct Hangup {
 
 async fn drop_gateway(State(sandbox): State<Sandbox>, Json(Hangup { code, resumable }): Json<Hangup>) -> Json<Value> {
     Json(json!({"dropped": sandbox.write(|state| state.world.sessions.drop_all(code, resumable))}))
-}
-
-#[derive(Deserialize)]
-struct Switch {
-    enabled: bool,
 }
 
 async fn rate_limits(State(sandbox): State<Sandbox>, Json(Switch { enabled }): Json<Switch>) -> Json<Value> {

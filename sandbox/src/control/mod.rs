@@ -1,6 +1,7 @@
 //! The control API, which the command line, the page and the tests share: acting as a person, and looking on.
 
-mod command;
+pub mod command;
+mod company;
 mod edit;
 mod find;
 mod look;
@@ -8,9 +9,12 @@ mod meddle;
 mod options;
 pub mod outcome;
 mod page;
+mod react;
 mod servers;
 mod submit;
+mod suggest;
 pub mod talk;
+mod unchecked;
 pub mod view;
 
 use std::time::Duration;
@@ -32,12 +36,17 @@ use crate::world::{Id, Interaction, MAX_FILE, Person, World};
 
 /// The longest that a request for news is held.
 const LONG_POLL: Duration = Duration::from_millis(500);
+/// Longer than an interaction can go without being either acknowledged or missed.
+const ACK_PATIENCE: Duration = Duration::from_secs(10);
 
 pub fn routes() -> Router<Sandbox> {
     Router::new()
         .route("/say", post(say))
         .route("/click", post(click))
         .route("/submit", post(submit))
+        .route("/react", post(react::react))
+        .route("/suggest", post(suggest::suggest))
+        .route("/unchecked", post(unchecked::send))
         .route("/access", get(look::access))
         .route("/files", post(upload).layer(DefaultBodyLimit::max(MAX_FILE)))
         .route("/outcomes/{id}", get(outcome))
@@ -49,6 +58,7 @@ pub fn routes() -> Router<Sandbox> {
         .route("/requests", get(requests))
         .route("/status", get(status))
         .route("/page", get(page::state))
+        .merge(company::routes())
         .merge(meddle::routes())
         .merge(servers::routes())
 }
@@ -69,6 +79,11 @@ impl IntoResponse for Declined {
 }
 
 type Done = Result<Json<Value>, Declined>;
+
+#[derive(Deserialize)]
+struct Switch {
+    enabled: bool,
+}
 
 async fn say(State(sandbox): State<Sandbox>, Json(say): Json<talk::Say>) -> Done {
     Ok(Json(json!({"id": sandbox.write(|state| talk::say(&mut state.world, &say))?})))
@@ -112,6 +127,7 @@ async fn outcome(State(sandbox): State<Sandbox>, Path(id): Path<Id>, Query(since
         let modal = state.world.interactions.get(&id).and_then(|interaction| interaction.modal.as_ref());
         Ok(Json(json!({
             "revision": revision, "stage": outcome.stage, "messages": messages.collect::<Value>(), "modal": modal,
+            "channel_id": outcome.channel,
         })))
     })
 }
@@ -166,7 +182,7 @@ async fn guild(State(sandbox): State<Sandbox>) -> Json<Value> {
         let mut all = json!({
             "id": guild.id, "bot": world.bot, "cockpit": guild.cockpit, "operator_role": guild.operator_role,
             "people": Value::from_iter(people), "roles": wire::roles(guild), "commands": world.commands,
-            "channels": guild.channels.values().map(|channel| wire::channel(guild, channel)).collect::<Value>(),
+            "channels": guild.channels.values().map(|channel| wire::settings(guild, channel)).collect::<Value>(),
             "audit_log": world.audit_log,
         });
         wire::extend(&mut all, look::content(world));
@@ -186,7 +202,7 @@ async fn status(State(sandbox): State<Sandbox>) -> Json<Value> {
             "second_token": state.world.second_token,
             "nats_url": state.processes.nats_url(), "processes": state.processes.report(),
             "gateway": {"connected": sessions.connected(), "identifies": sessions.identifies, "resumes": sessions.resumes},
-            "turned_away": sessions.turned_away,
+            "turned_away": sessions.turned_away, "rival_posts": state.world.rival.posts,
             "bus": state.traffic.report(),
         }))
     })

@@ -4,13 +4,12 @@ use anyhow::{Context, Result};
 use serde_json::{Value, json};
 
 use super::command::{ATTACHMENT, BOOLEAN, CHANNEL, ROLE, STRING, USER, name_of, takes_kind};
-use crate::world::{Id, Person, World};
+use crate::world::{BOT_NAME, Id, Person, World};
 
 /// Cuts the text at each word that begins `option:`. What belongs to no option fills the first text option.
 pub fn split<'a>(declared: &'a [Value], text: &'a str) -> Result<Vec<(&'a Value, &'a str)>> {
     let first_text = declared.iter().find(|option| option["type"] == STRING);
     let named = |word: &str| word.split_once(':').and_then(|(name, _)| declared.iter().find(|it| it["name"] == name));
-    let begins_with_option = named(text).is_some();
     let (mut parts, mut current, mut from, mut at) = (Vec::new(), first_text, 0, 0);
     for word in text.split_inclusive(char::is_whitespace) {
         let in_prose =
@@ -19,7 +18,7 @@ pub fn split<'a>(declared: &'a [Value], text: &'a str) -> Result<Vec<(&'a Value,
         let is_meant = |option: &&Value| {
             let is_given = parts.iter().any(|(given, text): &(_, &str)| *given == Some(*option) && !text.is_empty());
             let may_follow = match option["type"].as_u64() {
-                Some(STRING) => begins_with_option && Some(*option) != first_text && Some(*option) != current,
+                Some(STRING) => Some(*option) != first_text && Some(*option) != current,
                 kind => kind != Some(ATTACHMENT),
             };
             !in_prose || (may_follow && !is_given && !word.trim_end().ends_with(':'))
@@ -39,15 +38,17 @@ pub fn split<'a>(declared: &'a [Value], text: &'a str) -> Result<Vec<(&'a Value,
     given.map(|(option, text)| Ok((option.with_context(|| format!("no option takes {text:?}"))?, text))).collect()
 }
 
-/// Turns `@operator`, `@deputy` and `@member` into mentions, as Discord's client does.
+/// Turns `@operator`, `@deputy`, `@member` and `@Isosceles` into mentions, as Discord's client does.
 pub fn with_mentions(world: &World, text: &str) -> String {
     let is_wordy = |c: char| c.is_alphanumeric() || c == '_';
+    let people = Person::ALL.map(|person| (person.name(), world.id_of(person)));
+    let known = [&people[..], &[(BOT_NAME, world.bot)]].concat();
     let mut pieces = text.split('@');
     let mut done = pieces.next().unwrap_or("").to_owned();
     for piece in pieces {
-        let mention = Person::ALL.into_iter().find_map(|person| Some((person, piece.strip_prefix(person.name())?)));
+        let mention = known.iter().find_map(|(name, id)| Some((id, piece.strip_prefix(name)?)));
         match mention.filter(|(_, rest)| !done.ends_with(is_wordy) && !rest.starts_with(is_wordy)) {
-            Some((person, rest)) => done += &format!("<@{}>{rest}", world.id_of(person)),
+            Some((id, rest)) => done += &format!("<@{id}>{rest}"),
             None => done += &format!("@{piece}"),
         }
     }
@@ -64,7 +65,10 @@ pub fn completions(world: &World, user: Id, command: &Value) -> Vec<Value> {
             let is_shared = all.iter().filter(|(other, _)| other == label).count() > 1;
             json!({"label": label, "value": id.filter(|_| is_shared).map_or(json!(label), |id| json!(id))})
         });
-        json!({"name": option["name"], "description": option["description"], "values": values.collect::<Value>()})
+        json!({
+            "name": option["name"], "description": option["description"], "values": values.collect::<Value>(),
+            "autocomplete": option["autocomplete"] == true,
+        })
     };
     declared.filter(|option| option["type"] != ATTACHMENT).map(describe).collect()
 }

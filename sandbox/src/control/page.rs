@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 
 use super::{Since, Viewpoint, command, find, options, view};
 use crate::state::Sandbox;
-use crate::world::permissions::{VIEW, has};
+use crate::world::permissions::{PUBLIC_THREADS, VIEW, has};
 use crate::world::{Channel, Id, Kind, Message, ScheduledEvent, World};
 
 const MESSAGES: usize = 100;
@@ -65,6 +65,9 @@ fn channel(world: &World, user: Id, channel: &Channel) -> Value {
         "parent": channel.parent, "thread": channel.kind.is_thread(), "slowmode": channel.slowmode,
         "private": channel.kind != Kind::Category && !has(world.home.permissions_of_roles(&[], channel), VIEW),
         "writable": channel.kind.holds_messages() && world.home.can_post(user, channel),
+        "cockpit": world.home.cockpit.is_some_and(|id| id == channel.id || Some(id) == channel.parent),
+        "threadable": matches!(channel.kind, Kind::Text | Kind::Announcement)
+            && has(world.home.permissions_in(user, channel), PUBLIC_THREADS),
     })
 }
 

@@ -6,7 +6,7 @@ use axum::{Json, Router};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::Done;
+use super::{Done, Switch};
 use crate::gateway::Conditions;
 use crate::layout::Layout;
 use crate::seed;
@@ -19,6 +19,8 @@ pub fn routes() -> Router<Sandbox> {
         .route("/servers/{id}/enter", post(enter))
         .route("/gateway/conditions", post(conditions))
         .route("/gateway/mute", post(mute))
+        .route("/gateway/hold", post(hold))
+        .route("/message-content", post(message_content))
 }
 
 #[derive(Deserialize)]
@@ -54,5 +56,15 @@ async fn conditions(State(sandbox): State<Sandbox>, Json(conditions): Json<Condi
 
 async fn mute(State(sandbox): State<Sandbox>) -> Json<Value> {
     sandbox.read(|state| state.world.sessions.mute_all());
+    Json(json!({}))
+}
+
+async fn hold(State(sandbox): State<Sandbox>, Json(Switch { enabled }): Json<Switch>) -> Json<Value> {
+    sandbox.write(|state| if enabled { state.world.sessions.hold() } else { state.world.sessions.held = false });
+    Json(json!({}))
+}
+
+async fn message_content(State(sandbox): State<Sandbox>, Json(Switch { enabled }): Json<Switch>) -> Json<Value> {
+    sandbox.write(|state| state.world.message_content = enabled);
     Json(json!({}))
 }

@@ -2,7 +2,7 @@
 
 use anyhow::{Context, Result, ensure};
 use serde::Deserialize;
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::world::{Id, Person, Trigger, World};
 
@@ -20,7 +20,7 @@ pub fn submit(world: &mut World, Submit { person, texts }: &Submit) -> Result<Id
         format!("the {} has no form open; a command such as /post, with nothing after it, opens one", person.name())
     })?;
     ensure!(texts.len() <= modal.inputs.len(), "the form has only {} inputs", modal.inputs.len());
-    let mut components = Vec::new();
+    let mut inputs = Vec::new();
     for (index, input) in modal.inputs.iter().enumerate() {
         // A browser's text field holds no carriage returns.
         let text = texts.get(index).unwrap_or(&input.value).replace("\r\n", "\n");
@@ -29,10 +29,17 @@ pub fn submit(world: &mut World, Submit { person, texts }: &Submit) -> Result<Id
         ensure!(input.paragraph || !text.contains('\n'), "{label:?} takes one line");
         let fits = length == 0 || (least..=most).contains(&length);
         ensure!(fits, "{label:?} takes {least} to {most} characters, and this has {length}");
-        let component = json!({"type": 4, "id": 2 * index + 2, "custom_id": input.custom_id, "value": text});
-        components.push(json!({"type": 18, "id": 2 * index + 1, "component": component}));
+        inputs.push((input.custom_id.clone(), text));
     }
-    let data = json!({"custom_id": modal.custom_id, "components": components});
     let trigger = Trigger::Submit { opener: Box::new(opener.origin.clone()) };
-    world.interact(user, opener.channel, trigger, data).context("the channel is gone")
+    world.interact(user, opener.channel, trigger, data(&modal.custom_id, &inputs)).context("the channel is gone")
+}
+
+/// Each input is its `custom_id` and its text.
+pub fn data(custom_id: &str, inputs: &[(String, String)]) -> Value {
+    let components = inputs.iter().enumerate().map(|(index, (custom_id, text))| {
+        let component = json!({"type": 4, "id": 2 * index + 2, "custom_id": custom_id, "value": text});
+        json!({"type": 18, "id": 2 * index + 1, "component": component})
+    });
+    json!({"custom_id": custom_id, "components": components.collect::<Value>()})
 }

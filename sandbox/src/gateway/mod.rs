@@ -29,9 +29,12 @@ pub mod intent {
     pub const MEMBERS: u64 = 1 << 1;
     pub const MODERATION: u64 = 1 << 2;
     pub const MESSAGES: u64 = 1 << 9;
+    pub const REACTIONS: u64 = 1 << 10;
+    pub const DIRECT_MESSAGES: u64 = 1 << 12;
+    pub const MESSAGE_CONTENT: u64 = 1 << 15;
     pub const SCHEDULED_EVENTS: u64 = 1 << 16;
-    /// Members, presences and message content. The sandbox's application has none of them switched on.
-    pub const PRIVILEGED: u64 = MEMBERS | 1 << 8 | 1 << 15;
+    /// Members and presences, which are privileged and which the sandbox's application never has switched on.
+    pub const SWITCHED_OFF: u64 = MEMBERS | 1 << 8;
     pub const KNOWN: u64 = ((1 << 17) - 1) | 0b11 << 20 | 0b11 << 24;
 }
 
@@ -53,6 +56,7 @@ pub async fn connect(State(sandbox): State<Sandbox>, Query(options): Query<Optio
         return (StatusCode::BAD_REQUEST, "The sandbox's gateway speaks JSON, plain or as zlib-stream.")
             .into_response();
     }
+    while sandbox.wait(Duration::from_secs(3600), |state| (!state.world.sessions.held).then_some(())).await.is_none() {}
     ws.max_message_size(1 << 20).on_upgrade(move |socket| serve(sandbox, options, socket))
 }
 

@@ -58,6 +58,7 @@ impl Connection {
                 state.world.sessions.turned_away.push(now_us());
                 Err(Close(state.world.conditions.close_code.unwrap_or_default(), ""))
             }
+            (2 | 6, None) if state.world.sessions.held => Err(Close(4000, "Unknown error.")),
             (2, None) => self.identify(state, &frame["d"]),
             (6, None) => self.resume(&mut state.world, &frame["d"]),
             // Presence, voice and member requests are legal, and change nothing here.
@@ -75,7 +76,7 @@ impl Connection {
         }
         let intents = data["intents"].as_u64().filter(|intents| intents & !intent::KNOWN == 0);
         let intents = intents.ok_or(Close(4013, "Invalid intent(s)."))?;
-        if intents & intent::PRIVILEGED != 0 {
+        if intents & intent::SWITCHED_OFF != 0 || (intents & intent::MESSAGE_CONTENT != 0 && !world.message_content) {
             return Err(Close(4014, "Disallowed intent(s)."));
         }
         let shard = match serde_json::from_value(data["shard"].clone()) {
@@ -92,7 +93,8 @@ impl Connection {
         }
         let guilds: Vec<_> = world.guilds().filter(|guild| shard.serves(guild.id)).collect();
         let mut ready = json!({
-            "v": 10, "user": wire::current_user(world), "application": {"id": world.bot, "flags": 0},
+            "v": 10, "user": wire::current_user(world),
+            "application": {"id": world.bot, "flags": wire::application_flags(world, world.bot)},
             "guilds": guilds.iter().map(|guild| json!({"id": guild.id, "unavailable": true})).collect::<Value>(),
             "resume_gateway_url": super::url(world), "shard": [shard.index, shard.count], "private_channels": [],
         });

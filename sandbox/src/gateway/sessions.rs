@@ -7,6 +7,7 @@ use std::time::{Duration, Instant};
 use serde_json::Value;
 use tokio::sync::mpsc::UnboundedSender;
 
+use super::intent;
 use crate::world::{Id, secret};
 
 const RESUMABLE_FOR: Duration = Duration::from_secs(180);
@@ -21,12 +22,18 @@ pub struct Event {
     /// Zero for an event that needs none.
     intent: u64,
     data: String,
+    /// What a session with the Message Content intent gets instead.
+    with_content: Option<String>,
     stamp: Option<Stamp>,
 }
 
 impl Event {
     pub fn new(name: &'static str, guild: Id, intent: u64, data: &Value) -> Self {
-        Self { name, guild, intent, data: data.to_string(), stamp: None }
+        Self { name, guild, intent, data: data.to_string(), with_content: None, stamp: None }
+    }
+
+    pub fn with_content(self, data: &Value) -> Self {
+        Self { with_content: Some(data.to_string()), ..self }
     }
 
     pub fn timed(self, stamp: Stamp) -> Self {
@@ -108,11 +115,16 @@ pub struct Sessions {
     pub last_identify: Option<Instant>,
     /// The last identify or resume.
     pub last_login: Option<Instant>,
+    /// While this is set, new connections get no answer.
+    pub held: bool,
+    /// From a hold until the next identify.
+    pub awaited: bool,
 }
 
 impl Sessions {
     pub fn open(&mut self, intents: u64, shard: Shard, link: Link) -> (String, &mut Session) {
         self.identifies += 1;
+        self.awaited = false;
         self.last_identify = Some(Instant::now());
         self.last_login = self.last_identify;
         let id = secret();
@@ -149,7 +161,8 @@ impl Sessions {
         self.forget_old();
         for session in self.sessions.values_mut() {
             if session.intents & event.intent == event.intent && session.shard.serves(event.guild) {
-                session.push(event.name, &event.data, event.stamp.clone());
+                let whole = event.with_content.as_ref().filter(|_| session.intents & intent::MESSAGE_CONTENT != 0);
+                session.push(event.name, whole.unwrap_or(&event.data), event.stamp.clone());
             }
         }
     }
@@ -165,6 +178,12 @@ impl Sessions {
             self.sessions.clear();
         }
         dropped
+    }
+
+    /// Ends every session for good, and lets no new one begin until `held` is cleared.
+    pub fn hold(&mut self) {
+        (self.held, self.awaited) = (true, true);
+        self.drop_all(None, false);
     }
 
     pub fn mute_all(&self) {

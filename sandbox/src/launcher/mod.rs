@@ -58,6 +58,9 @@ pub struct Options {
     /// Switch Discord's rate limits off, for benchmarks and load tests
     #[arg(long)]
     no_rate_limits: bool,
+    /// Start with the application's Message Content intent switched off
+    #[arg(long)]
+    no_message_content: bool,
     /// Invite a second bot, and give fastclock its token for the gated path
     #[arg(long)]
     second_bot: bool,
@@ -107,6 +110,7 @@ pub async fn up(port: u16, options: Options) -> Result<()> {
         note(&format!("going on with the server saved in {}, so --server is not used", folder.path.display()));
     }
     let mut world = saved.unwrap_or(new_world);
+    world.message_content = !options.no_message_content;
     if options.second_bot {
         world.invite_second_bot()?;
     }

@@ -7,6 +7,7 @@ use serde_json::{Value, json};
 use super::Call;
 use super::form::Field;
 use super::reply::{Answer, MISSING_ACCESS, Reply, require};
+use crate::control::command::{INTEGER, STRING};
 use crate::world::{Id, Person, World};
 use crate::{gateway, wire};
 
@@ -21,11 +22,12 @@ pub fn gateway(world: &World) -> Answer {
 }
 
 pub fn get(world: &World, bot: Id) -> Answer {
+    let flags = wire::application_flags(world, bot);
     Reply::ok(json!({
         "id": bot, "name": world.user_name(bot), "icon": null, "description": "", "type": null, "team": null,
         "bot": wire::user(world, bot), "owner": wire::user(world, world.id_of(Person::Operator)),
-        "bot_public": false, "bot_require_code_grant": false, "verify_key": "0".repeat(64), "flags": 0,
-        "flags_new": "0", "redirect_uris": [], "explicit_content_filter": 0,
+        "bot_public": false, "bot_require_code_grant": false, "verify_key": "0".repeat(64), "flags": flags,
+        "flags_new": flags.to_string(), "redirect_uris": [], "explicit_content_filter": 0,
         "interactions_endpoint_url": world.conditions.endpoint_url,
         "role_connections_verification_url": null, "eligible_oauth2_scopes": ["bot", "applications.commands"],
         "approximate_guild_count": world.guilds().count(), "approximate_user_install_count": 0,
@@ -99,7 +101,7 @@ fn read_options(list: &Field) -> Answer<Vec<Value>> {
             return Err(form.bad("APPLICATION_COMMAND_OPTIONS_REQUIRED_INVALID", message));
         }
         after_optional |= !required;
-        if !form.get("choices").list(25)?.is_empty() && form.get("autocomplete").flag()? {
+        if !read_choices(&form.get("choices"), Some(kind))?.is_empty() && form.get("autocomplete").flag()? {
             return Err(form.bad("APPLICATION_COMMAND_OPTION_INVALID", "Autocomplete cannot be used with choices"));
         }
         form.get("min_length").number(0..=6000)?;
@@ -119,6 +121,21 @@ fn read_options(list: &Field) -> Answer<Vec<Value>> {
         options.push(option);
     }
     Ok(options)
+}
+
+/// `kind` is the option's type, where that is known.
+pub fn read_choices(list: &Field, kind: Option<u64>) -> Answer<Vec<Value>> {
+    let read = |form: &Field| {
+        let (name, field) = (form.get("name").required_text(100)?, form.get("value"));
+        let value = field.value().ok_or_else(|| field.missing())?;
+        match kind {
+            Some(INTEGER) if !value.is_i64() => return Err(field.bad("NUMBER_TYPE_COERCE", "Value is not int.")),
+            _ if kind == Some(STRING) || !value.is_number() => drop(field.text(0..=100)?),
+            _ => {}
+        }
+        Ok(json!({"name": name, "value": value}))
+    };
+    list.list(25)?.iter().map(read).collect()
 }
 
 fn slash_name<'a>(form: &Field<'a>) -> Answer<&'a str> {

@@ -7,6 +7,7 @@ use serde_json::{Value, json};
 use super::form::Field;
 use super::reply::{Answer, EMPTY_MESSAGE, POLL_IS_FINAL, require};
 use super::{polls, uploads};
+use crate::wire::SUPPRESS_EMBEDS;
 use crate::world::{Attachment, Body, timestamp};
 
 const COMPONENTS_V2: u64 = 1 << 15;
@@ -18,6 +19,9 @@ pub fn read(form: &Field, old: &Body, files: &[(u64, Attachment)]) -> Answer<Bod
         return Err(form.get("flags").bad("SANDBOX_UNSUPPORTED", "The sandbox does not have Components V2."));
     }
     let mut body = old.clone();
+    if let Some(flags) = form.get("flags").bits()? {
+        body.suppress_embeds = flags & SUPPRESS_EMBEDS != 0;
+    }
     if form.get("content").is_named() {
         body.content = form.get("content").text(0..=2000)?.unwrap_or("").to_owned();
     }

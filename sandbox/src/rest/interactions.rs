@@ -8,7 +8,7 @@ use super::messages::{compose, rewrite, show};
 use super::reply::{
     ALREADY_ACKNOWLEDGED, Answer, EXPIRED_TOKEN, Reply, UNKNOWN_INTERACTION, UNKNOWN_MESSAGE, UNKNOWN_WEBHOOK, require,
 };
-use super::{Call, modals};
+use super::{Call, application, modals};
 use crate::wire::{self, EPHEMERAL};
 use crate::world::{Body, Id, Interaction, Message, Trigger, World};
 
@@ -16,6 +16,7 @@ const MESSAGE: u64 = 4;
 const DEFERRED_MESSAGE: u64 = 5;
 const DEFERRED_UPDATE: u64 = 6;
 const UPDATE: u64 = 7;
+const CHOICES: u64 = 8;
 const MODAL: u64 = 9;
 
 pub fn callback(world: &mut World, id: Id, token: &str, call: &Call) -> Answer {
@@ -25,18 +26,26 @@ pub fn callback(world: &mut World, id: Id, token: &str, call: &Call) -> Answer {
     let form = call.form()?;
     let (kind, data) = (form.get("type").bits()?.ok_or_else(|| form.get("type").missing())?, form.get("data"));
     let trigger = interaction.origin.trigger.clone();
+    let mut choices = Vec::new();
+    let misfit = || form.get("type").not_one_of("the callbacks that fit this interaction");
     let (original, modal) = match (kind, trigger.message()) {
+        _ if (kind == CHOICES) != matches!(trigger, Trigger::Typing) => return Err(misfit()),
+        (CHOICES, _) => {
+            data.object()?.ok_or_else(|| data.missing())?;
+            choices = application::read_choices(&data.get("choices"), interaction.focused_kind())?;
+            (None, None)
+        }
         (MESSAGE | DEFERRED_MESSAGE, _) => (Some(answer(world, id, &data, kind == DEFERRED_MESSAGE, call)?), None),
         (DEFERRED_UPDATE, Some(message)) => (Some(message), None),
         (UPDATE, Some(message)) => {
             rewrite(world, message, &data, Unasked::Users, call).map(|_| (Some(message), None))?
         }
         (MODAL, _) if !matches!(trigger, Trigger::Submit { .. }) => (None, Some(modals::read(&data)?)),
-        _ => return Err(form.get("type").not_one_of("the callbacks that fit this interaction")),
+        _ => return Err(misfit()),
     };
     let interaction = world.interactions.get_mut(&id).ok_or(UNKNOWN_INTERACTION)?;
     interaction.acknowledge(kind, call.arrived);
-    (interaction.original, interaction.modal) = (original, modal);
+    (interaction.original, interaction.modal, interaction.choices) = (original, modal, choices);
     if !matches!(call.query["with_response"].as_str(), Some("true" | "True" | "1")) {
         return Reply::no_content();
     }
@@ -86,7 +95,7 @@ fn acknowledged<'a>(world: &'a World, application: Id, token: &str) -> Answer<&'
     require(application == world.bot, UNKNOWN_WEBHOOK)?;
     let found = world.tokens.get(token).and_then(|id| world.interactions.get(id));
     let interaction = found.filter(|found| !found.is_expired()).ok_or(EXPIRED_TOKEN)?;
-    require(interaction.ack.is_some(), UNKNOWN_WEBHOOK)?;
+    require(interaction.ack.is_some_and(|ack| ack.kind != CHOICES), UNKNOWN_WEBHOOK)?;
     Ok(interaction)
 }
 

@@ -1,5 +1,7 @@
 //! Whom a message pings.
 
+use std::collections::BTreeSet;
+
 use super::form::Field;
 use super::reply::Answer;
 use crate::world::permissions::{MENTION_EVERYONE, has};
@@ -18,11 +20,12 @@ pub fn pings_by_default(world: &World, author: Id, channel: Id, content: &str) -
     let Some((guild, channel)) = world.channel(channel) else { return Pings::default() };
     let may_ping_all = has(guild.permissions_in(author, channel), MENTION_EVERYONE);
     let roles = guild.roles.values().filter(|role| may_ping_all || role.mentionable).map(|role| role.id);
-    let is_named = |id: &Id| content.contains(&format!("<@{id}>")) || content.contains(&format!("<@!{id}>"));
+    let tags = content.split("<@").skip(1).filter_map(|rest| rest.split_once('>'));
+    let named: BTreeSet<_> = tags.filter_map(|(id, _)| Id::parse(id.strip_prefix('!').unwrap_or(id))).collect();
     Pings {
         everyone: may_ping_all && (content.contains("@everyone") || content.contains("@here")),
         roles: roles.filter(|id| content.contains(&format!("<@&{id}>"))).collect(),
-        users: guild.members.keys().copied().filter(is_named).collect(),
+        users: named.into_iter().filter(|id| guild.members.contains_key(id)).collect(),
     }
 }
 
@@ -50,4 +53,13 @@ pub fn pings(world: &World, bot: Id, channel: Id, content: &str, form: &Field, u
         pinged.retain(|id| parse.contains(&kind) || listed.contains(&Some(*id)));
     }
     Ok(pings)
+}
+
+/// A reply pings the author of what it replies to, unless the request has `allowed_mentions` that do not ask for it.
+pub fn ping_replied(world: &World, pings: &mut Pings, reply_to: Option<Id>, form: &Field) -> Answer<()> {
+    let allowed = form.get("allowed_mentions");
+    if allowed.value().is_none() || allowed.get("replied_user").flag()? {
+        pings.add(reply_to.and_then(|id| world.messages.get(&id)).map(|replied| replied.author));
+    }
+    Ok(())
 }

@@ -5,8 +5,8 @@ use serde_json::{Value, json};
 use super::form::Field;
 use super::mentions::{self, Unasked};
 use super::reply::{
-    Answer, MESSAGE_TO_FORUM, MISSING_ACCESS, MISSING_PERMISSIONS, NOT_A_TEXT_CHANNEL, NOT_THE_AUTHOR, Reply,
-    UNKNOWN_CHANNEL, UNKNOWN_MESSAGE, require,
+    Answer, MESSAGE_TO_FORUM, MISSING_ACCESS, MISSING_PERMISSIONS, NOT_A_TEXT_CHANNEL, NOT_THE_AUTHOR,
+    REPLY_NEEDS_HISTORY, Reply, UNKNOWN_CHANNEL, UNKNOWN_MESSAGE, require,
 };
 use super::{Call, body};
 use crate::wire;
@@ -64,11 +64,13 @@ pub fn post(world: &mut World, channel_id: Id, call: &Call) -> Answer {
     let ((guild, channel, held), form) = (find(world, channel_id, call)?, call.form()?);
     require(channel.kind != Kind::Forum, MESSAGE_TO_FORUM)?;
     require(channel.kind.holds_messages(), NOT_A_TEXT_CHANNEL)?;
-    let body = compose(world, channel_id, &form, &Body::default(), Unasked::Everything, call)?;
+    let mut body = compose(world, channel_id, &form, &Body::default(), Unasked::Everything, call)?;
     require(guild.can_post(call.bot, channel) && has(held, needed_for(&body)), MISSING_PERMISSIONS)?;
+    let reply_to = read_reply(world, channel_id, &form.get("message_reference"), held, call)?;
+    mentions::ping_replied(world, &mut body.pinged, reply_to, &form)?;
     let message = Message {
         nonce: read_nonce(&form.get("nonce"))?,
-        reply_to: read_reply(world, channel_id, &form.get("message_reference"), call)?,
+        reply_to,
         ..Message::new(id, guild.id, channel_id, call.bot, body)
     };
     let with_nonce = |message: &Message| {
@@ -117,7 +119,10 @@ pub fn delete(world: &mut World, channel: Id, id: Id, call: &Call) -> Answer {
 /// Applies an edit to a message that the caller may change.
 pub fn rewrite(world: &mut World, id: Id, form: &Field, unasked: Unasked, call: &Call) -> Answer {
     let message = world.messages.get(&id).filter(|message| message.exists()).ok_or(UNKNOWN_MESSAGE)?;
-    let body = compose(world, message.channel, form, &message.body, unasked, call)?;
+    let mut body = compose(world, message.channel, form, &message.body, unasked, call)?;
+    if form.get("content").is_named() {
+        mentions::ping_replied(world, &mut body.pinged, message.reply_to, form)?;
+    }
     world.edit(id, body);
     show(world, id, call)
 }
@@ -142,9 +147,10 @@ fn read_nonce(field: &Field) -> Answer<Option<Value>> {
     Ok(field.value().cloned())
 }
 
-fn read_reply(world: &World, channel: Id, field: &Field, call: &Call) -> Answer<Option<Id>> {
+fn read_reply(world: &World, channel: Id, field: &Field, held: u64, call: &Call) -> Answer<Option<Id>> {
     let Some(id) = field.get("message_id").id()? else { return Ok(None) };
-    if world.seen_in(call.bot, channel).any(|message| message.id == id) {
+    require(has(held, HISTORY), REPLY_NEEDS_HISTORY)?;
+    if find_message(world, channel, id, call).is_ok() {
         Ok(Some(id))
     } else if field.get("fail_if_not_exists").value() == Some(&Value::Bool(false)) {
         Ok(None)

@@ -91,6 +91,8 @@ pub const WRONG_CHANNEL_TYPE: Refusal = Refusal(400, 50024, "Cannot execute acti
 pub const EXPIRED_TOKEN: Refusal = Refusal(401, 50027, "Invalid Webhook Token");
 pub const INVALID_JSON: Refusal = Refusal(400, 50109, "The request body contains invalid JSON.");
 pub const INVALID_ROLE: Refusal = Refusal(400, 50028, "Invalid Role");
+pub const REPLY_NEEDS_HISTORY: Refusal =
+    Refusal(403, 160_002, "Cannot reply without permission to read message history");
 pub const TOO_MANY_THREADS: Refusal = Refusal(400, 160_006, "Maximum number of active threads reached");
 pub const POLL_IS_FINAL: Refusal = Refusal(400, 520_003, "Cannot edit a poll message");
 pub const MISSING_FEATURE: Refusal = Refusal(403, 670_006, "Missing guild feature");

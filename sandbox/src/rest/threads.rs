@@ -10,7 +10,7 @@ use super::{Call, guild};
 use crate::wire;
 use crate::world::guild::{MAX_NAME, MAX_SLOWMODE};
 use crate::world::permissions::{PRIVATE_THREADS, PUBLIC_THREADS, SEND, has};
-use crate::world::{Audit, Body, Channel, Id, Kind, Message, Thread, World, timestamp};
+use crate::world::{Body, Id, Kind, Message, Thread, World, timestamp};
 
 const MAX_ACTIVE: usize = 1000;
 
@@ -21,25 +21,14 @@ pub fn start(world: &mut World, parent_id: Id, call: &Call) -> Answer {
     let first = (parent.kind == Kind::Forum).then(|| read_post(world, parent_id, &form, call)).transpose()?;
     require(has(held, needed | first.as_ref().map_or(0, needed_for)), MISSING_PERMISSIONS)?;
     require(guild.threads.len() < MAX_ACTIVE, TOO_MANY_THREADS)?;
-    let archive_minutes = form.get("auto_archive_duration").bits()?.unwrap_or(4320);
-    if ![60, 1440, 4320, 10_080].contains(&archive_minutes) {
+    let mut thread = Thread::new(id, kind, form.get("name").required_text(MAX_NAME)?, parent_id, call.bot);
+    thread.channel.slowmode = form.get("rate_limit_per_user").number(0..=MAX_SLOWMODE)?.unwrap_or(0);
+    thread.archive_minutes = form.get("auto_archive_duration").bits()?.unwrap_or(thread.archive_minutes);
+    if ![60, 1440, 4320, 10_080].contains(&thread.archive_minutes) {
         return Err(form.get("auto_archive_duration").not_one_of("(60, 1440, 4320, 10080)"));
     }
-    let channel = Channel {
-        id,
-        kind,
-        name: form.get("name").required_text(MAX_NAME)?.to_owned(),
-        position: 0,
-        parent: Some(parent_id),
-        topic: None,
-        slowmode: form.get("rate_limit_per_user").number(0..=MAX_SLOWMODE)?.unwrap_or(0),
-        overwrites: Vec::new(),
-    };
-    let changes = json!([{"key": "name", "new_value": channel.name}, {"key": "type", "new_value": kind as u8}]);
-    let (hand, thread) = (call.hand(guild.id)?, Thread { channel, owner: call.bot, archive_minutes });
-    let mut reply = wire::thread(guild, &thread);
-    world.change_guild(hand.guild, |guild| drop(guild.threads.insert(id, thread)));
-    world.audit_with(&hand, Audit::ThreadCreate, id, changes, None);
+    let (hand, mut reply) = (call.hand(guild.id)?, wire::thread(guild, &thread));
+    world.add_thread(&hand, thread);
     if let Some(body) = first {
         // A post's first message has the post's own id.
         let message = Message::new(id, hand.guild, id, call.bot, body);

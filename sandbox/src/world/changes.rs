@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::permissions::{VIEW_AUDIT_LOG, has};
-use super::{Body, Channel, Guild, Hand, Id, Message, Role, World, now_us};
+use super::{Body, Channel, Guild, Hand, Id, Message, Role, Thread, World, now_us};
 use crate::gateway::{Event, intent};
 use crate::wire;
 
@@ -47,14 +47,17 @@ pub struct AuditEntry {
 impl World {
     /// Changes a server, and tells the bot of each difference that it can see.
     pub fn change_guild(&mut self, id: Id, change: impl FnOnce(&mut Guild)) {
-        let mut guilds = std::iter::once(&mut self.home).chain(&mut self.other_guilds);
-        let Some(guild) = guilds.find(|guild| guild.id == id) else { return };
+        let Some(guild) = self.guild_mut(id) else { return };
         let before = guild.clone();
         change(guild);
         let events = self.guild(id).map(|after| self.differences(&before, after)).unwrap_or_default();
         for event in events {
             self.sessions.dispatch(&event);
         }
+    }
+
+    fn guild_mut(&mut self, id: Id) -> Option<&mut Guild> {
+        std::iter::once(&mut self.home).chain(&mut self.other_guilds).find(|guild| guild.id == id)
     }
 
     fn differences(&self, before: &Guild, after: &Guild) -> Vec<Event> {
@@ -121,10 +124,21 @@ impl World {
         self.audit(guild, by, Audit::RoleCreate, id, changes, reason);
     }
 
+    pub fn add_thread(&mut self, hand: &Hand, thread: Thread) {
+        let Channel { id, name, kind, .. } = thread.channel.clone();
+        let changes = json!([{"key": "name", "new_value": name}, {"key": "type", "new_value": kind as u8}]);
+        self.change_guild(hand.guild, |guild| drop(guild.threads.insert(id, thread)));
+        self.audit_with(hand, Audit::ThreadCreate, id, changes, None);
+    }
+
     pub fn post(&mut self, message: Message) {
         let id = message.id;
+        if let Some(guild) = self.guild_mut(message.guild).filter(|_| message.only_for.is_none()) {
+            guild.last_messages.insert(message.channel, id);
+        }
         self.messages.insert(id, message);
         self.announce("MESSAGE_CREATE", id);
+        self.let_rival_answer(id);
     }
 
     pub fn edit(&mut self, id: Id, body: Body) {
@@ -147,15 +161,18 @@ impl World {
         let Some(guild) = self.guild(message.guild).filter(|_| self.sessions.any_with(intent::MESSAGES)) else {
             return;
         };
-        let mut data = json!({"id": id, "channel_id": message.channel, "guild_id": guild.id});
-        if name != "MESSAGE_DELETE" {
-            wire::extend(&mut data, wire::message(self, message));
-            data["member"] = wire::member(self, guild, message.author);
-        }
-        if let ("MESSAGE_CREATE", Some(nonce)) = (name, &message.nonce) {
-            data["nonce"] = nonce.clone();
-        }
-        let event = Event::new(name, guild.id, intent::MESSAGES, &data);
+        let data = |reads_all| {
+            let mut data = json!({"id": id, "channel_id": message.channel, "guild_id": guild.id});
+            if name != "MESSAGE_DELETE" {
+                wire::extend(&mut data, wire::gateway_message(self, guild, message, reads_all));
+            }
+            if let ("MESSAGE_CREATE", Some(nonce)) = (name, &message.nonce) {
+                data["nonce"] = nonce.clone();
+            }
+            data
+        };
+        let event =
+            Event::new(name, guild.id, intent::MESSAGES, &data(false)).with_content(&data(self.message_content));
         self.sessions.dispatch(&event);
     }
 }

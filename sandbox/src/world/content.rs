@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::{Channel, Guild, Id, Message, World, now_us, timestamp};
+use super::{Channel, Guild, Id, Kind, Message, World, now_us, timestamp};
 use crate::gateway::{Event, intent};
 use crate::wire;
 
@@ -13,6 +13,14 @@ pub struct Thread {
     pub channel: Channel,
     pub owner: Id,
     pub archive_minutes: u64,
+}
+
+impl Thread {
+    pub fn new(id: Id, kind: Kind, name: &str, parent: Id, owner: Id) -> Self {
+        let (name, parent, overwrites) = (name.to_owned(), Some(parent), Vec::new());
+        let channel = Channel { id, kind, name, position: 0, parent, topic: None, slowmode: 0, overwrites };
+        Self { channel, owner, archive_minutes: 4320 }
+    }
 }
 
 #[derive(Clone, Deserialize, Serialize)]

@@ -29,6 +29,9 @@ pub struct Guild {
     pub threads: BTreeMap<Id, Thread>,
     #[serde(default)]
     pub events: BTreeMap<Id, ScheduledEvent>,
+    /// The newest message in each channel and thread, even if that has been deleted since.
+    #[serde(default)]
+    pub last_messages: BTreeMap<Id, Id>,
     /// Discord knows nothing of these two. The sandbox leaves them out of trees, and talks in the cockpit by default.
     pub cockpit: Option<Id>,
     pub operator_role: Option<Id>,

@@ -24,6 +24,8 @@ pub struct Interaction {
     /// The message that `@original` names.
     pub original: Option<Id>,
     pub modal: Option<Modal>,
+    /// The answer to an autocomplete.
+    pub choices: Vec<Value>,
     created: Instant,
     /// Set by the gateway as it writes the event, so that the sandbox's own queue does not count against the bot.
     sent: Arc<OnceLock<Instant>>,
@@ -46,6 +48,18 @@ impl Interaction {
     /// Whether the time to acknowledge it has run out.
     pub fn is_missed(&self) -> bool {
         self.ack.is_none() && self.created.elapsed() > ACK_WITHIN
+    }
+
+    /// For a click, the button's label as it was then.
+    pub fn label(&self) -> Option<&str> {
+        let rows = self.payload["message"]["components"].as_array()?;
+        let mut buttons = rows.iter().filter_map(|row| row["components"].as_array()).flatten();
+        buttons.find(|button| button["custom_id"] == self.payload["data"]["custom_id"])?["label"].as_str()
+    }
+
+    /// For an autocomplete, the type of the option that is being typed.
+    pub fn focused_kind(&self) -> Option<u64> {
+        self.payload["data"]["options"].as_array()?.iter().find(|option| option["focused"] == true)?["type"].as_u64()
     }
 
     pub fn is_expired(&self) -> bool {
@@ -80,6 +94,7 @@ impl World {
             ack: None,
             original: None,
             modal: None,
+            choices: Vec::new(),
             created: Instant::now(),
             sent: Arc::default(),
             payload,

@@ -25,6 +25,7 @@ impl Guild {
             members: people.iter().map(|id| (*id, Vec::new())).chain([(bot, vec![bot_role])]).collect(),
             threads: BTreeMap::new(),
             events: BTreeMap::new(),
+            last_messages: BTreeMap::new(),
             cockpit: None,
             operator_role: None,
         }

@@ -7,6 +7,10 @@ use super::{Id, now_us};
 
 /// The agent's colours for a card that is working, and for one that waits for a part or a limit.
 const UNFINISHED_COLORS: [u64; 2] = [0x5865F2, 0x95A5A6];
+/// The agent's button on a reply that is still being written.
+const STOP: &str = "Stop";
+/// No id is shorter. Other nonces are hashes, which often begin with a digit or two.
+const ID_DIGITS: usize = 17;
 
 #[derive(Clone, Deserialize, Serialize)]
 pub struct Message {
@@ -20,6 +24,9 @@ pub struct Message {
     pub reply_to: Option<Id>,
     pub origin: Option<Origin>,
     pub pinned_us: Option<u64>,
+    /// Each an emoji and a user.
+    #[serde(default)]
+    pub reactions: Vec<(String, Id)>,
     pub body: Body,
     /// Oldest first.
     pub earlier: Vec<Body>,
@@ -42,6 +49,8 @@ pub enum Trigger {
     Click {
         message: Id,
     },
+    /// Autocomplete, while a command is typed.
+    Typing,
     /// Of a modal.
     Submit {
         opener: Box<Origin>,
@@ -54,6 +63,7 @@ impl Trigger {
         match self {
             Self::Command { .. } => 2,
             Self::Click { .. } => 3,
+            Self::Typing => 4,
             Self::Submit { .. } => 5,
         }
     }
@@ -61,7 +71,7 @@ impl Trigger {
     /// The message whose button began it.
     pub fn message(&self) -> Option<Id> {
         match self {
-            Self::Command { .. } => None,
+            Self::Command { .. } | Self::Typing => None,
             Self::Click { message } => Some(*message),
             Self::Submit { opener } => opener.trigger.message(),
         }
@@ -86,6 +96,8 @@ pub struct Body {
     pub at_us: u64,
     pub content: String,
     pub embeds: Vec<Value>,
+    #[serde(default)]
+    pub suppress_embeds: bool,
     pub components: Vec<Value>,
     #[serde(default)]
     pub attachments: Vec<Attachment>,
@@ -102,6 +114,12 @@ pub struct Pings {
     pub users: Vec<Id>,
 }
 
+impl Pings {
+    pub fn add(&mut self, user: Option<Id>) {
+        self.users.extend(user.filter(|user| !self.users.contains(user)));
+    }
+}
+
 impl Message {
     pub fn new(id: Id, guild: Id, channel: Id, author: Id, body: Body) -> Self {
         Self {
@@ -114,6 +132,7 @@ impl Message {
             reply_to: None,
             origin: None,
             pinned_us: None,
+            reactions: Vec::new(),
             body: Body { at_us: now_us(), ..body },
             earlier: Vec::new(),
             deleted_us: None,
@@ -129,9 +148,10 @@ impl Message {
         self.nonce.as_ref().map(|nonce| nonce.as_str().map_or_else(|| nonce.to_string(), str::to_owned))
     }
 
-    /// For a card, the interaction or message that it reports on: the agent uses that id as the card's nonce.
+    /// For a card or a part of a reply, the interaction or message that it is about: its nonce begins with that id.
     pub fn card_for(&self) -> Option<Id> {
-        self.nonce_text().as_deref().and_then(Id::parse)
+        let nonce = self.nonce_text()?;
+        Id::parse(nonce.split(|c: char| !c.is_ascii_digit()).next().filter(|digits| digits.len() >= ID_DIGITS)?)
     }
 
     /// The interaction or message that brought this one about.
@@ -150,9 +170,14 @@ impl Body {
         self.components.iter().filter_map(|row| row["components"].as_array()).flatten()
     }
 
+    pub fn shown_embeds(&self) -> &[Value] {
+        if self.suppress_embeds { &[] } else { &self.embeds }
+    }
+
     /// Whether the agent will change it again without a click.
     pub fn is_unfinished(&self) -> bool {
-        let mut colors = self.embeds.iter().filter_map(|embed| embed["color"].as_u64());
-        self.loading || colors.any(|color| UNFINISHED_COLORS.contains(&color))
+        let mut colors = self.shown_embeds().iter().filter_map(|embed| embed["color"].as_u64());
+        let can_be_stopped = self.buttons().any(|button| button["label"] == STOP && button["disabled"] != true);
+        self.loading || can_be_stopped || colors.any(|color| UNFINISHED_COLORS.contains(&color))
     }
 }

@@ -3,6 +3,8 @@
 mod arrange;
 mod changes;
 mod content;
+mod direct;
+mod guests;
 pub mod guild;
 mod id;
 mod interaction;
@@ -10,6 +12,7 @@ mod joining;
 mod message;
 mod modal;
 pub mod permissions;
+mod reactions;
 mod second_bot;
 
 use std::collections::{BTreeMap, HashMap};
@@ -17,6 +20,7 @@ use std::collections::{BTreeMap, HashMap};
 pub use arrange::{Hand, changed};
 pub use changes::{Audit, AuditEntry};
 pub use content::{ScheduledEvent, Thread};
+pub use guests::{Guest, Rival};
 pub use guild::{Channel, Guild, Kind, Overwrite, Role};
 pub use id::{Id, Ids, now_us, secret, timestamp};
 pub use interaction::{Interaction, MAX_FILE};
@@ -60,6 +64,12 @@ pub struct World {
     pub bot: Id,
     pub second_bot: Option<Id>,
     people: [Id; 3],
+    /// Those who are neither the three people nor the agent's bots.
+    #[serde(default)]
+    guests: BTreeMap<Id, Guest>,
+    /// Each person's channel for direct messages to the bot.
+    #[serde(default)]
+    direct_channels: BTreeMap<Id, Id>,
     /// The server that the command line and the page show.
     pub home: Guild,
     pub other_guilds: Vec<Guild>,
@@ -68,6 +78,11 @@ pub struct World {
     pub audit_log: Vec<AuditEntry>,
     /// Whether the agent has answered the launcher's `/setup`.
     pub set_up: bool,
+    /// The developer portal's switch for the Message Content intent.
+    #[serde(skip)]
+    pub message_content: bool,
+    #[serde(skip)]
+    pub rival: Rival,
     /// Where the sandbox listens, such as `127.0.0.1:7410`.
     #[serde(skip)]
     pub address: String,
@@ -100,12 +115,16 @@ impl World {
             bot,
             second_bot: None,
             people,
+            guests: BTreeMap::new(),
+            direct_channels: BTreeMap::new(),
             home,
             other_guilds: Vec::new(),
             commands: Vec::new(),
             messages: BTreeMap::new(),
             audit_log: Vec::new(),
             set_up: false,
+            message_content: true,
+            rival: Rival::default(),
             address: String::new(),
             bot_token: String::new(),
             second_token: None,
@@ -121,10 +140,10 @@ impl World {
         self.people[person as usize]
     }
 
-    pub fn user_name(&self, id: Id) -> Option<&'static str> {
+    pub fn user_name(&self, id: Id) -> Option<&str> {
         let person = Person::ALL.into_iter().find(|person| self.id_of(*person) == id);
         let bot = if id == self.bot { BOT_NAME } else { second_bot::SECOND_BOT_NAME };
-        person.map(Person::name).or(self.is_bot(id).then_some(bot))
+        person.map(Person::name).or(self.is_bot(id).then_some(bot)).or(self.guests.get(&id).map(Guest::name))
     }
 
     pub fn guilds(&self) -> impl Iterator<Item = &Guild> {
@@ -143,6 +162,11 @@ impl World {
         message.exists()
             && message.only_for.is_none_or(|only| only == user)
             && self.channel(message.channel).is_some_and(|(guild, channel)| guild.can_view(user, channel))
+    }
+
+    /// The bot's newest message in a channel that a user can reply or react to.
+    pub fn newest_by_bot(&self, user: Id, channel: Id) -> Option<&Message> {
+        self.seen_in(user, channel).rfind(|message| message.author == self.bot && message.only_for.is_none())
     }
 
     /// The messages that a user sees in a channel, oldest first.

@@ -4,6 +4,7 @@ use super::{Channel, Guild, Id, Kind, Overwrite};
 
 pub const ADMINISTRATOR: u64 = 1 << 3;
 pub const MANAGE_CHANNELS: u64 = 1 << 4;
+pub const ADD_REACTIONS: u64 = 1 << 6;
 pub const VIEW_AUDIT_LOG: u64 = 1 << 7;
 pub const VIEW: u64 = 1 << 10;
 pub const SEND: u64 = 1 << 11;

@@ -40,6 +40,11 @@ impl Builder {
         self.argument("--no-setup")
     }
 
+    /// The application's Message Content intent begins switched off.
+    pub fn no_message_content(self) -> Self {
+        self.argument("--no-message-content")
+    }
+
     /// Another bot, whose token fastclock gets for the gated path.
     pub fn second_bot(self) -> Self {
         self.argument("--second-bot")

@@ -154,6 +154,22 @@ impl Stack {
         assert_ne!(dropped["dropped"], 0, "no bot was connected");
     }
 
+    /// Ends the bot's sessions for good, and leaves its new connections unanswered until [`Stack::release_gateway`].
+    /// Meanwhile, and until it has logged in again, no message counts as ignored.
+    pub fn hold_gateway(&self) {
+        self.post("gateway/hold", json!({"enabled": true}));
+    }
+
+    /// Does not wait for the bot's new session.
+    pub fn release_gateway(&self) {
+        self.post("gateway/hold", json!({"enabled": false}));
+    }
+
+    /// Flips the developer portal's switch. Open sessions stay open.
+    pub fn set_message_content(&self, enabled: bool) {
+        self.post("message-content", json!({"enabled": enabled}));
+    }
+
     /// A change by hand, such as `{"edit": "create_channel", "name": "x", "kind": "voice", "parent": "Lobby"}`;
     /// `docs/sandbox.md` lists them. Gives the id of what was made or changed.
     #[track_caller]

@@ -10,6 +10,7 @@
 //! `slowclock` and `nats`.
 
 mod access;
+mod chat;
 mod compose;
 mod launch;
 mod look;

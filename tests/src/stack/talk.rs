@@ -10,11 +10,16 @@ use super::{Stack, encode, list, text};
 pub struct Message {
     pub id: String,
     pub channel_id: String,
+    /// The channel's name, while there is one.
+    pub channel: Option<String>,
     pub author: String,
     pub ephemeral: bool,
     /// The id of the interaction that it answers or, for a card, reports on.
     pub cause: Option<String>,
     pub nonce: Option<String>,
+    pub reply_to: Option<String>,
+    /// Each `emoji` and its `count`.
+    pub reactions: Vec<Value>,
     pub deleted_us: Option<u64>,
     /// When this version appeared, in Unix microseconds.
     pub at_us: u64,

@@ -10,6 +10,8 @@ pub const VIEW: u64 = 1 << 10;
 pub const SEND: u64 = 1 << 11;
 pub const MISSING_PERMISSIONS: (u16, u64) = (403, 50013);
 pub const GUILDS: u64 = 1;
+pub const MESSAGES: u64 = 1 << 9;
+pub const CONTENT: u64 = 1 << 15;
 
 pub struct Bot {
     pub stack: Stack,
@@ -130,6 +132,14 @@ impl Bot {
         self.call("POST /channels/{cockpit}/messages", message)
     }
 
+    pub fn post_in(&self, channel: &str, message: Value) -> Response {
+        self.call(&format!("POST /channels/{}/messages", self.id(channel)), message)
+    }
+
+    pub fn edit(&self, posted: &Response, message: Value) -> Response {
+        self.call(&format!("PATCH /channels/{}/messages/{}", text(&posted.body["channel_id"]), posted.id()), message)
+    }
+
     /// A socket that has had its hello.
     pub fn dial(&self, compressed: bool) -> Gateway {
         let address = self.stack.url().trim_start_matches("http://");
@@ -147,6 +157,17 @@ impl Bot {
         json!({"op": 2, "d": {"token": self.token, "intents": intents, "properties": {}}})
     }
 
+    /// A session with these intents, past its READY and GUILD_CREATE.
+    pub fn listen(&self, intents: u64) -> Gateway {
+        let mut gateway = self.dial(false);
+        gateway.send(self.identify(intents));
+        gateway.event("READY");
+        if intents & GUILDS != 0 {
+            gateway.event("GUILD_CREATE");
+        }
+        gateway
+    }
+
     /// Registers `/echo words: [role:] [file:]` and logs in.
     pub fn log_in(&self) -> Gateway {
         let options = json!([
@@ -157,11 +178,7 @@ impl Bot {
         let commands =
             json!([{"name": "echo", "description": "d", "options": options}, {"name": "bare", "description": "d"}]);
         assert_eq!(self.call("PUT /applications/{bot}/commands", commands).status, 200);
-        let mut gateway = self.dial(false);
-        gateway.send(self.identify(GUILDS));
-        gateway.event("READY");
-        gateway.event("GUILD_CREATE");
-        gateway
+        self.listen(GUILDS)
     }
 
     pub fn callback(&self, interaction: &Value, body: Value) -> Response {

@@ -9,7 +9,7 @@ fn a_bad_login_is_closed_with_its_code() {
     for (key, value, code) in [
         ("token", json!("wrong"), 4004),
         ("intents", json!(1 << 30), 4013),
-        ("intents", json!(GUILDS | 1 << 15), 4014),
+        ("intents", json!(GUILDS | 1 << 8), 4014),
         ("shard", json!([1, 1]), 4010),
         ("properties", json!({"os": "x".repeat(4096)}), 4002),
     ] {

@@ -12,7 +12,7 @@ fn log_in(bot: &Bot) -> Gateway {
     gateway
 }
 
-fn options(gateway: &mut Gateway) -> Value {
+pub fn options(gateway: &mut Gateway) -> Value {
     let given = gateway.event("INTERACTION_CREATE")["data"]["options"].take();
     given.as_array().unwrap().iter().map(|option| (text(&option["name"]), option["value"].clone())).collect()
 }
@@ -25,7 +25,8 @@ fn options_are_told_from_prose() {
     let prose = "see channel:rules\n  file:x pin: no request:y";
     for (typed, expected) in [
         (format!("channel:general text:{prose}"), json!({"channel": general, "text": prose})),
-        ("a poll, text:short pin:True".into(), json!({"request": "a poll, text:short", "pin": true})),
+        ("a poll, text: short pin:True".into(), json!({"request": "a poll, text: short", "pin": true})),
+        ("a poll text:short one".into(), json!({"request": "a poll", "text": "short one"})),
         ("pin:false\nA\n  - b".into(), json!({"pin": false, "request": "A\n  - b"})),
         ("pin:true text:hi channel:general".into(), json!({"pin": true, "text": "hi", "channel": general})),
         ("channel:general request:greet".into(), json!({"channel": general, "request": "greet"})),
