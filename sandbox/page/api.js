@@ -36,6 +36,8 @@
  *   bus: {linked: boolean, worker: ?Worker, traffic: Traffic[]}, ledger: LedgerRow[]}} View
  */
 
+export const UNANSWERED = "The agent has not answered that message.";
+
 /**
  * @param {string} path
  * @param {RequestInit} [options]
@@ -160,7 +162,7 @@ export async function acknowledged({ id }) {
     throw new Error("The application did not respond. Is fastclock running?");
   }
   if (outcome.stage === "ignored") {
-    throw new Error("The agent has not answered that message.");
+    throw new Error(UNANSWERED);
   }
   return outcome.modal;
 }

@@ -75,13 +75,25 @@ export function show(parent, items, draw) {
  * @param {() => void} change
  */
 export function keepingEnd(scroller, change) {
-  const wasAtEnd = scroller.scrollHeight - scroller.scrollTop - scroller.clientHeight < 80;
+  const wasAtEnd = scroller.scrollHeight - scroller.scrollTop - scroller.clientHeight < 40;
   const height = scroller.scrollHeight;
   const last = scroller.lastElementChild;
   change();
   if (wasAtEnd && (scroller.scrollHeight !== height || scroller.lastElementChild !== last)) {
     scroller.scrollTop = scroller.scrollHeight;
   }
+}
+
+/**
+ * Keeps the end of a list in its place when something below takes room from it.
+ * @param {HTMLElement} scroller
+ */
+export function anchorEnd(scroller) {
+  let height = scroller.clientHeight;
+  new ResizeObserver(() => {
+    scroller.scrollTop += Math.max(0, height - scroller.clientHeight);
+    height = scroller.clientHeight;
+  }).observe(scroller);
 }
 
 /** @param {number} color As Discord gives it. */

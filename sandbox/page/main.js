@@ -2,7 +2,7 @@
 
 import * as api from "./api.js";
 import { setReply, showComposer, startComposer } from "./composer.js";
-import { byId } from "./dom.js";
+import { anchorEnd, byId } from "./dom.js";
 import { scrollToNewest, showMessages } from "./messages.js";
 import { openModal } from "./modal.js";
 import { showPanel } from "./panel.js";
@@ -14,6 +14,8 @@ let person = "operator";
 /** @type {string | undefined} */
 let channel;
 let inCockpit = false;
+/** @type {string | undefined} */
+let newestAnswer;
 let onlyPins = false;
 let watching = new AbortController();
 
@@ -59,7 +61,8 @@ function enter(id) {
 
 function startThread() {
   const input = { label: "Name", description: "", placeholder: "", value: "", paragraph: false, required: true };
-  const start = (/** @type {string[]} */ [name]) => api.startThread(person, channel, name).then(({ id }) => enter(id));
+  const start = (/** @type {string[]} */ [name = ""]) =>
+    api.startThread(person, channel, name).then(({ id }) => enter(id));
   openModal({ title: "New thread", inputs: [input] }, start);
 }
 
@@ -67,6 +70,11 @@ function startThread() {
 function draw(view) {
   channel = view.open?.id;
   inCockpit = view.open?.cockpit ?? false;
+  const answer = view.messages.findLast((message) => message.by_bot)?.id;
+  if (answer !== newestAnswer && byId("notice").textContent === api.UNANSWERED) {
+    notify("");
+  }
+  newestAnswer = answer;
   showSidebar(view, enter);
   onlyPins &&= view.pins.length > 0;
   showHeading(view, onlyPins, () => {
@@ -128,4 +136,5 @@ startComposer((text, file, replyTo) => {
   return sent.then(Boolean, () => false);
 }, (text) => api.autocomplete(person, channel, text));
 
+anchorEnd(byId("scroller"));
 watch();

@@ -178,6 +178,7 @@ def test_a_conversation_has_replies_reactions_and_threads(page: Page, agent: San
     thanks = page.locator("article", has_text="Thanks").first
     expect(thanks.locator(".quoted")).to_contain_text("One more thing")
     expect(thanks.locator(".mention")).to_have_text("@Isosceles")
+    expect(thanks).to_be_in_viewport(ratio=0.99)
     answer.locator(".reaction").click()
     expect(answer.locator(".reaction")).to_have_count(0)
 
