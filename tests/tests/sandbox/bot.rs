@@ -3,8 +3,10 @@
 use std::net::TcpStream;
 
 use isosceles_tests::stack::{Builder, DEADLINE, Stack};
+use serde::de::DeserializeSeed;
 use serde_json::{Value, json};
 use tungstenite::{Message, WebSocket};
+use twilight_model::gateway::event::GatewayEventDeserializer;
 
 pub const VIEW: u64 = 1 << 10;
 pub const SEND: u64 = 1 << 11;
@@ -214,11 +216,16 @@ impl Gateway {
         }
     }
 
-    /// The data of the next frame, which must be this event.
+    /// The data of the next frame, which must be this event, in a shape that a real library reads.
     #[track_caller]
     pub fn event(&mut self, name: &str) -> Value {
         let mut frame = self.next();
         assert_eq!(frame["t"], name, "{frame}");
+        let whole = frame.to_string();
+        let read = GatewayEventDeserializer::from_json(&whole)
+            .unwrap()
+            .deserialize(&mut serde_json::Deserializer::from_str(&whole));
+        read.unwrap_or_else(|error| panic!("{error} in {whole}"));
         frame["d"].take()
     }
 

@@ -155,3 +155,21 @@ fn renames_and_deletes_reach_the_gateway_with_their_names_and_moves_do_not() {
         assert_eq!(told, json!([action, "name", old, new]));
     }
 }
+
+#[test]
+fn an_attachment_is_content_too() {
+    let bot = Bot::new();
+    let mut gateway = bot.listen(MESSAGES);
+    std::thread::scope(|scope| {
+        scope.spawn(|| bot.stack.say_with_file_in("member", Some("general"), "read this", "notes.txt", "Notes"));
+        let message = gateway.event("MESSAGE_CREATE");
+        let url = text(&message["attachments"][0]["url"]);
+        assert_eq!(bot.http.get(url).call().unwrap().body_mut().read_to_string().unwrap(), "Notes");
+        bot.post_in("general", json!({"content": "Read", "nonce": message["id"]}));
+    });
+    bot.stack.set_message_content(false);
+    let file = bot.http.post(format!("{}/control/files?name=a.txt", bot.stack.url())).send("a");
+    let file = file.unwrap().body_mut().read_json::<Value>().unwrap()["id"].take();
+    bot.stack.post("say", json!({"as": "operator", "text": "mine", "plain": true, "file": file}));
+    assert_eq!(bot.get("/channels/{cockpit}/messages").body[0]["attachments"], json!([]));
+}
