@@ -84,6 +84,18 @@ export function keepingEnd(scroller, change) {
   }
 }
 
+/**
+ * Keeps the end of a list in its place when something below takes room from it.
+ * @param {HTMLElement} scroller
+ */
+export function anchorEnd(scroller) {
+  let height = scroller.clientHeight;
+  new ResizeObserver(() => {
+    scroller.scrollTop += Math.max(0, height - scroller.clientHeight);
+    height = scroller.clientHeight;
+  }).observe(scroller);
+}
+
 /** @param {number} color As Discord gives it. */
 export function cssColor(color) {
   return `#${color.toString(16).padStart(6, "0")}`;

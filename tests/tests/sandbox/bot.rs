@@ -3,13 +3,17 @@
 use std::net::TcpStream;
 
 use isosceles_tests::stack::{Builder, DEADLINE, Stack};
+use serde::de::DeserializeSeed;
 use serde_json::{Value, json};
 use tungstenite::{Message, WebSocket};
+use twilight_model::gateway::event::GatewayEventDeserializer;
 
 pub const VIEW: u64 = 1 << 10;
 pub const SEND: u64 = 1 << 11;
 pub const MISSING_PERMISSIONS: (u16, u64) = (403, 50013);
 pub const GUILDS: u64 = 1;
+pub const MESSAGES: u64 = 1 << 9;
+pub const CONTENT: u64 = 1 << 15;
 
 pub struct Bot {
     pub stack: Stack,
@@ -130,6 +134,14 @@ impl Bot {
         self.call("POST /channels/{cockpit}/messages", message)
     }
 
+    pub fn post_in(&self, channel: &str, message: Value) -> Response {
+        self.call(&format!("POST /channels/{}/messages", self.id(channel)), message)
+    }
+
+    pub fn edit(&self, posted: &Response, message: Value) -> Response {
+        self.call(&format!("PATCH /channels/{}/messages/{}", text(&posted.body["channel_id"]), posted.id()), message)
+    }
+
     /// A socket that has had its hello.
     pub fn dial(&self, compressed: bool) -> Gateway {
         let address = self.stack.url().trim_start_matches("http://");
@@ -147,6 +159,17 @@ impl Bot {
         json!({"op": 2, "d": {"token": self.token, "intents": intents, "properties": {}}})
     }
 
+    /// A session with these intents, past its READY and GUILD_CREATE.
+    pub fn listen(&self, intents: u64) -> Gateway {
+        let mut gateway = self.dial(false);
+        gateway.send(self.identify(intents));
+        gateway.event("READY");
+        if intents & GUILDS != 0 {
+            gateway.event("GUILD_CREATE");
+        }
+        gateway
+    }
+
     /// Registers `/echo words: [role:] [file:]` and logs in.
     pub fn log_in(&self) -> Gateway {
         let options = json!([
@@ -157,11 +180,7 @@ impl Bot {
         let commands =
             json!([{"name": "echo", "description": "d", "options": options}, {"name": "bare", "description": "d"}]);
         assert_eq!(self.call("PUT /applications/{bot}/commands", commands).status, 200);
-        let mut gateway = self.dial(false);
-        gateway.send(self.identify(GUILDS));
-        gateway.event("READY");
-        gateway.event("GUILD_CREATE");
-        gateway
+        self.listen(GUILDS)
     }
 
     pub fn callback(&self, interaction: &Value, body: Value) -> Response {
@@ -197,11 +216,16 @@ impl Gateway {
         }
     }
 
-    /// The data of the next frame, which must be this event.
+    /// The data of the next frame, which must be this event, in a shape that a real library reads.
     #[track_caller]
     pub fn event(&mut self, name: &str) -> Value {
         let mut frame = self.next();
         assert_eq!(frame["t"], name, "{frame}");
+        let whole = frame.to_string();
+        let read = GatewayEventDeserializer::from_json(&whole)
+            .unwrap()
+            .deserialize(&mut serde_json::Deserializer::from_str(&whole));
+        read.unwrap_or_else(|error| panic!("{error} in {whole}"));
         frame["d"].take()
     }
 
