@@ -1,6 +1,7 @@
 //! What a model's context is assembled from.
 
 use isosceles_proto::{Example, Outside, Speaker, Surface, Turn};
+use serde::{Deserialize, Serialize};
 
 use crate::desk::Desk;
 use crate::step::Content;
@@ -37,7 +38,7 @@ impl<'a> Brief<'a> {
 }
 
 /// A message that the agent posted for an operator. Cards are not among these.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct OwnPost {
     pub handle: String,
     pub channel: ChannelId,

@@ -9,7 +9,7 @@ use crate::{ChannelId, DirectiveId, Millis, UserId, When, Zone, excerpt};
 
 const NOTE_SHOWN: usize = 120;
 
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Desk {
     pub tasks: BTreeMap<u32, Task>,
     /// For each task, the directives that advanced it.
@@ -23,7 +23,7 @@ pub struct Desk {
     pub last: Numbers,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Numbers {
     pub task: u32,
     pub schedule: u32,
@@ -170,9 +170,9 @@ impl Desk {
                 set(&mut self.schedules, *number, schedule.after.clone().map(timed));
             }
             Jot::Link { task, directive, linked: true, .. } => {
-                drop(self.links.entry(*task).or_default().insert(*directive))
+                _ = self.links.entry(*task).or_default().insert(*directive)
             }
-            Jot::Link { task, directive, .. } => drop(self.links.entry(*task).or_default().remove(directive)),
+            Jot::Link { task, directive, .. } => _ = self.links.entry(*task).or_default().remove(directive),
             // It is kept with the attempt.
             Jot::Example { .. } => {}
             Jot::Autonomy(edit) => self.autonomy = edit.after,

@@ -17,8 +17,21 @@ const DAY_MINUTES: u32 = 24 * 60;
 const GAP_MINUTES_MIN: u32 = 15;
 
 /// The rules come with the program, so that looking one up reads no file.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(from = "String", into = "String")]
 pub struct Zone(TimeZone);
+
+impl From<String> for Zone {
+    fn from(name: String) -> Self {
+        Self::named(&name).unwrap_or_default()
+    }
+}
+
+impl From<Zone> for String {
+    fn from(zone: Zone) -> Self {
+        zone.name().to_owned()
+    }
+}
 
 impl Default for Zone {
     fn default() -> Self {

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, HashMap, VecDeque};
 
 use isosceles_shared::event::{Event, Exposure, Feedback, Outcome, Record};
 use isosceles_shared::{Code, DirectiveId, GuildId, Millis, excerpt};
+use serde::{Deserialize, Serialize};
 
 use crate::Directive;
 
@@ -11,7 +12,7 @@ const TEXT_KEPT: usize = 300;
 const REVIEW_ATTEMPTS_MIN: usize = 20;
 
 /// One answer to an operator, with all its rounds of tools. A Retry is another.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Attempt {
     pub directive: DirectiveId,
     pub guild: GuildId,
@@ -53,7 +54,7 @@ impl Attempt {
     }
 }
 
-#[derive(Debug, PartialEq)]
+#[derive(Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Attempts {
     /// In each server.
     pub kept: usize,

@@ -7,6 +7,7 @@ use isosceles_shared::desk::{Autonomy, Desk};
 use isosceles_shared::event::{Event, Order, Record, Setup};
 use isosceles_shared::step::Jot;
 use isosceles_shared::{DirectiveId, GuildId, InteractionId, MessageId, Millis, OwnPost, Step, UserId};
+use serde::{Deserialize, Serialize};
 
 use crate::attempts::Attempts;
 use crate::limits::{HOUR, MINUTE};
@@ -18,7 +19,8 @@ const FINISHED_KEPT: usize = 256;
 /// In each server, the posts that can be edited and pinned.
 const POSTS_KEPT: usize = 200;
 
-#[derive(Debug, Default, PartialEq)]
+#[derive(Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct Book {
     last_id: u64,
     directives: BTreeMap<DirectiveId, Directive>,
@@ -45,6 +47,9 @@ pub struct Book {
 }
 
 impl Book {
+    /// Raise it with every change to what a book holds or to how it is derived. Older snapshots are then set aside.
+    pub const SNAPSHOT_VERSION: u32 = 1;
+
     /// One that forgets no attempt, for a report.
     pub fn thorough() -> Self {
         let mut book = Self::default();

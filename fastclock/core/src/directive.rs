@@ -6,10 +6,11 @@ use isosceles_proto::subject::Lane;
 use isosceles_shared::event::{CardPlace, Choice, Event, Exposure, Order, Outcome, Preview, Record, StepResult, Thing};
 use isosceles_shared::step::ToolCall;
 use isosceles_shared::{DirectiveId, GuildId, InteractionId, Millis, Step, StepNo, ThingId, UserId};
+use serde::{Deserialize, Serialize};
 
 use crate::Plan;
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Directive {
     pub id: DirectiveId,
     pub origin: InteractionId,
@@ -21,6 +22,7 @@ pub struct Directive {
     pub model: Option<(String, u32)>,
     /// What code found in that answer, such as its sources.
     pub remarks: Vec<String>,
+    #[serde(with = "recorded")]
     pub plan: Option<Plan>,
     /// One for each step of the plan.
     pub steps: Vec<StepState>,
@@ -39,7 +41,8 @@ pub struct Directive {
     pub(crate) plans: u32,
     /// Results of tools that have gone back to the model.
     pub(crate) rounds: u32,
-    pub(crate) lane: Lane,
+    /// It asks the pool of stronger models.
+    strong: bool,
     pub(crate) outside: Exposure,
     /// A schedule's run has not, until its author has passed the gate again.
     pub(crate) passed_gate: bool,
@@ -59,7 +62,7 @@ pub struct Directive {
     pub(crate) changed_at: Millis,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Done {
     /// As it was sent.
     pub step: Step,
@@ -68,7 +71,7 @@ pub struct Done {
     pub click: Option<(UserId, bool)>,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Stage {
     /// It needs a request to a model.
     Accepted,
@@ -89,7 +92,7 @@ pub enum Stage {
     Finished(Outcome),
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum StepState {
     /// `tries` calls have had no effect so far.
     Pending {
@@ -146,7 +149,7 @@ impl Directive {
             requests: 0,
             plans: 0,
             rounds: 0,
-            lane: Lane::OPERATOR,
+            strong: false,
             outside: Exposure::None,
             passed_gate: !matches!(order, Order::Run { .. }),
             proposal: None,
@@ -234,7 +237,7 @@ impl Directive {
             Event::Finished(outcome) => self.ask(Stage::Finished(outcome.clone())),
             Event::Reopened { user, ask_model, strong } => {
                 if *ask_model {
-                    (self.rounds, self.lane) = (0, if *strong { Lane::STRONG } else { Lane::OPERATOR });
+                    (self.rounds, self.strong) = (0, *strong);
                 }
                 (self.plan, self.steps, self.cancelled_by) = (None, Vec::new(), None);
                 self.picks.clear();
@@ -279,6 +282,10 @@ impl Directive {
         }
         (self.authority, self.round) = (user, self.round + 1);
     }
+
+    pub(crate) fn lane(&self) -> Lane {
+ if self.strong { Lane::STRONG } else { Lane::OPERATOR }
+}
 
     pub fn planned(&self) -> &[Step] {
         self.plan.as_ref().map_or(&[], Plan::steps)
@@ -351,5 +358,20 @@ impl Directive {
     /// What each step has come to so far.
     pub(crate) fn results(&self) -> Vec<Option<ThingId>> {
         self.steps.iter().map(|state| state.thing().map(|thing| thing.id)).collect()
+    }
+}
+
+/// A snapshot holds of a plan what its event held. [`Plan`] itself cannot be read from anywhere.
+mod recorded {
+    use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+    use crate::Plan;
+
+    pub fn serialize<S: Serializer>(plan: &Option<Plan>, serializer: S) -> Result<S::Ok, S::Error> {
+        plan.as_ref().map(|plan| (plan.steps(), plan.notes(), plan.looser())).serialize(serializer)
+    }
+
+    pub fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Plan>, D::Error> {
+        Ok(Option::deserialize(deserializer)?.map(|(steps, notes, looser)| Plan::recorded(steps, notes, looser)))
     }
 }

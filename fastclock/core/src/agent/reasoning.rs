@@ -36,7 +36,7 @@ impl Agent {
             .order
             .for_model()
             .filter(|_| matches!(directive.stage, Stage::Accepted | Stage::Reasoning { .. }))?;
-        let (guild, lane) = (server.id, directive.lane);
+        let (guild, lane) = (server.id, directive.lane());
         let cockpit = self.book.setups().get(&guild).map(|setup| setup.cockpit);
         // Nobody reads an unattended post before members do.
         let unattended = if let Order::Run { job, .. } = &directive.order { job.unattended } else { None };

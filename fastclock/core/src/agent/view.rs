@@ -153,7 +153,7 @@ impl Agent {
         let (guild, live) = (self.guilds.get(&directive.guild), self.live.get(&directive.id));
         match &directive.stage {
             Stage::Accepted | Stage::Proposed => Activity::Queued,
-            Stage::Reasoning { request, .. } => match self.pool.outage(directive.lane) {
+            Stage::Reasoning { request, .. } => match self.pool.outage(directive.lane()) {
                 Some(outage) => Activity::Waiting(outage),
                 None if self.pool.is_working_on(request) => Activity::Thinking,
                 None => Activity::Queued,
