@@ -3,6 +3,7 @@
 use std::time::Instant;
 
 use isosceles_proto::{Answer, Context, Failure, FailureKind, ModelCall, Proposal, Request, answer};
+use tokio::sync::watch;
 
 use crate::model::{CallError, Client, Monitor, Sampling, Served};
 use crate::prompt::Prompt;
@@ -23,10 +24,11 @@ pub struct Reasoner {
 
 impl Reasoner {
     /// Calls the model once. Gives no answer if the model went down meanwhile, so that the request can wait for it.
-    pub async fn answer(self, request: Request, served: Served, sampling: Sampling) -> Option<Answer> {
+    /// The model's text is added to `output` as it comes.
+    pub async fn answer(self, request: Request, served: Served, sampling: Sampling, output: watch::Sender<String>) -> Option<Answer> {
         let context = request.context.unwrap_or_default();
         let mut call = ModelCall { worker: self.worker.clone(), model: served.name.clone(), ..Default::default() };
-        let result = match self.propose(&context, &served, sampling, &mut call).await {
+        let result = match self.propose(&context, &served, sampling, &output, &mut call).await {
             Ok(proposal) => answer::Result::Proposal(proposal),
             Err(CallError::MaybeDown(_)) if self.monitor.check().await.is_err() => return None,
             Err(CallError::MaybeDown(failure) | CallError::Failed(failure)) => answer::Result::Failure(failure),
@@ -40,21 +42,27 @@ impl Reasoner {
         context: &Context,
         served: &Served,
         sampling: Sampling,
+        output: &watch::Sender<String>,
         call: &mut ModelCall,
     ) -> Result<Proposal, CallError> {
         let prompt = Prompt::fit(context, served.context_tokens, self.client.max_tokens())?;
         call.dropped_items = prompt.dropped_items;
 
         let start = Instant::now();
-        let completion = self.client.complete(&served.name, &prompt, sampling).await;
+        let completion = self.client.complete(&served.name, &prompt, sampling, output).await;
         call.millis = start.elapsed().as_millis().try_into().unwrap_or(u32::MAX);
+        let text = output.borrow();
+        call.output = head(&text, OUTPUT_BYTES_MAX).to_owned();
         let completion = completion?;
 
         call.prompt_tokens = completion.prompt_tokens;
         call.completion_tokens = completion.completion_tokens;
         call.cached_tokens = completion.cached_tokens;
-        call.output = head(&completion.text, OUTPUT_BYTES_MAX).to_owned();
-        Ok(crate::answer::parse(completion.finished_text()?, context)?)
+        if let Some(short) = completion.hit_length_limit().then(|| crate::answer::parse_cut(&text, context)).flatten() {
+            return Ok(short);
+        }
+        completion.finished()?;
+        Ok(crate::answer::parse(&text, context)?)
     }
 }
 

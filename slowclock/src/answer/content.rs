@@ -4,8 +4,9 @@ use isosceles_proto::action::Kind as Action;
 use isosceles_proto::create_event::Place;
 use isosceles_proto::post::Form;
 use isosceles_proto::text::Source;
-use isosceles_proto::{self as proto, CreateEvent, EditPost, Embed, Pin, Post, Ref, Thread};
+use isosceles_proto::{self as proto, Context, CreateEvent, EditPost, Embed, Pin, Post, Ref, Thread};
 
+use super::NOT_THERE;
 use super::format::{Content, Event, Many, Poll, Target, Text};
 use super::list::{List, Stop};
 use super::refer::existing;
@@ -83,16 +84,15 @@ impl List<'_> {
 
     /// For a new channel's topic, which the contract carries as plain text.
     pub fn spelled_out(&self, text: &Text) -> Result<String, Stop> {
-        let directive = &self.context.text;
-        let found = match text {
-            Text::Written(text) => Some(text.as_str()),
-            Text::Quote { quote } => {
-                (*quote as usize).checked_sub(1).and_then(|index| Literals::of(self.context).quotes.get(index).copied())
-            }
-            Text::Rest { rest } => {
-                directive.find(rest.trim()).filter(|_| !rest.trim().is_empty()).map(|start| &directive[start..])
-            }
-        };
-        found.map(|text| text.trim().to_owned()).ok_or(Stop::Invalid("it refers to words that are not there"))
+        spelled_out(text, self.context).ok_or(Stop::Invalid(NOT_THERE))
     }
+}
+
+pub fn spelled_out(text: &Text, context: &Context) -> Option<String> {
+    let found = match text {
+        Text::Written(text) => text.as_str(),
+        Text::Quote { quote } => Literals::of(context).quotes.get((*quote as usize).checked_sub(1)?)?,
+        Text::Rest { rest } => &context.text[context.text.find(rest.trim()).filter(|_| !rest.trim().is_empty())?..],
+    };
+    Some(found.trim().to_owned())
 }

@@ -3,14 +3,38 @@
 
 use isosceles_proto::ChannelKind;
 use serde::Deserialize;
-use serde_json::Value;
+use serde_json::{Map, Value};
+
+use super::agenda::{Schedule, Task};
 
 #[derive(Deserialize)]
 #[serde(tag = "response_type", rename_all = "lowercase", deny_unknown_fields)]
 pub enum Answer {
     Plan(Plan),
-    Clarify { question: String },
-    Converse { reply: String },
+    Clarify { question: String, #[serde(default)] choices: Vec<String> },
+    Converse { #[serde(default)] sources: Vec<String>, reply: String },
+    Task { changes: Vec<Task> },
+    Schedule(Schedule),
+    Feedback { verdict: Verdict, #[serde(default)] preference: String },
+    Tool { name: String, #[serde(default)] arguments: Map<String, Value> },
+}
+
+#[derive(Clone, Copy, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Verdict {
+    Good,
+    Bad,
+    None,
+}
+
+impl From<Verdict> for isosceles_proto::Verdict {
+    fn from(verdict: Verdict) -> Self {
+        match verdict {
+            Verdict::Good => Self::Good,
+            Verdict::Bad => Self::Bad,
+            Verdict::None => Self::None,
+        }
+    }
 }
 
 #[derive(Deserialize)]
@@ -18,6 +42,12 @@ pub enum Answer {
 pub struct Plan {
     #[serde(alias = "create")]
     pub steps: Vec<Step>,
+    #[serde(default)]
+    pub replaces: bool,
+    #[serde(default)]
+    pub task: String,
+    #[serde(default)]
+    pub sources: Vec<String>,
 }
 
 #[derive(Deserialize)]

@@ -6,6 +6,7 @@ use isosceles_proto::{Action, Actions, Context, Failure, Ref};
 
 use super::format::{Create, Plan, Step};
 use super::{empty, unusable};
+use crate::prompt::Background;
 
 /// Far over the fast clock's cap on steps, so a plan that is cut short here is rejected there, and never run in part.
 const ACTIONS_MAX: usize = 1024;
@@ -21,7 +22,8 @@ pub fn flatten(plan: &Plan, context: &Context) -> Result<Actions, Failure> {
         Err(Stop::Full) if !list.actions.iter().all(is_create) => Err(unusable(TOO_LARGE)),
         Ok(()) | Err(Stop::Full) => Ok(Actions {
             actions: list.actions.into_iter().map(|kind| Action { kind: Some(kind) }).collect(),
-            ..Actions::default()
+            replaces: plan.replaces && Background::of(&context.items, false).has_proposed(),
+            task: plan.task.clone(),
         }),
         Err(Stop::Invalid(why)) => Err(unusable(why)),
     }

@@ -1,47 +1,97 @@
 //! Reads a model's text as a proposal. Some servers ignore the schema, so nothing here relies on it.
 
+mod agenda;
 mod change;
 mod content;
 mod create;
 mod format;
 mod list;
+mod partial;
 mod range;
+mod reasoning;
 mod refer;
 mod template;
 #[cfg(test)]
 mod tests;
 
 use isosceles_proto::proposal::ResponseType;
-use isosceles_proto::{Context, Failure, FailureKind, Proposal};
+use isosceles_proto::{Context, Failure, FailureKind, Feedback, Proposal, ToolCall, Verdict};
 use serde_json::Value;
 
+use crate::prompt::{is_public, response_types};
 use crate::reason::failure;
 use format::Answer;
+pub use partial::{parse_cut, reply_so_far};
 
 const FENCE: &str = "```";
+const TOOL_CALL: &str = "<tool_call>";
+const NOT_THERE: &str = "it refers to words that are not there";
 
 /// Checks the answer's form. Whether its names are allowed and its handles exist is for the fast clock to say.
 pub fn parse(text: &str, context: &Context) -> Result<Proposal, Failure> {
-    let text = unfenced(text);
+    let text = unfenced(reasoning::skip(text));
     if text.is_empty() {
         return Err(empty());
     }
     // Syntax first: an answer that stops short is cut, whatever else is wrong with it.
-    let json: Value = serde_json::from_str(text).map_err(|error| {
+    let mut json: Value = serde_json::from_str(text).map_err(|error| {
         if error.is_eof() {
             failure(FailureKind::Cut, "The model's answer was cut off before its end. Try again.")
-        } else {
+        } else if text.contains(TOOL_CALL) {
+ native_tool_call()
+ } else {
             off_schema("it is not JSON")
         }
     })?;
-    // Serde would also read an array as a list of fields.
-    let answer = json.is_object().then(|| serde_json::from_value(json).ok()).flatten();
-    let response_type = match answer.ok_or_else(|| off_schema("it has the wrong fields"))? {
-        Answer::Plan(plan) => ResponseType::Plan(list::flatten(&plan, context)?),
-        Answer::Clarify { question } => ResponseType::Clarify(prose(&question)?),
-        Answer::Converse { reply } => ResponseType::Converse(prose(&reply)?),
-    };
-    Ok(Proposal { response_type: Some(response_type), ..Proposal::default() })
+    reasoning::strip_strings(&mut json);
+    // Only an object has a field, so serde never gets to read an array as a list of fields.
+    let kind = json["response_type"].as_str().unwrap_or_default();
+    if is_public(context) && wants_action(kind) {
+        return Ok(proposal(ResponseType::Action(true)));
+    }
+    if !response_types(context).contains(&kind) {
+        return Err(off_schema("it is not a kind of answer that was asked for"));
+    }
+    convert(serde_json::from_value(json).map_err(|_| off_schema("it has the wrong fields"))?, context)
+}
+
+fn convert(answer: Answer, context: &Context) -> Result<Proposal, Failure> {
+    Ok(match answer {
+        Answer::Plan(plan) => {
+            let actions = list::flatten(&plan, context)?;
+            Proposal { sources: plan.sources, ..proposal(ResponseType::Plan(actions)) }
+        }
+        Answer::Clarify { question, choices } => {
+            let choices = choices.iter().filter_map(|choice| prose(choice).ok()).collect();
+            Proposal { choices, ..proposal(ResponseType::Clarify(prose(&question)?)) }
+        }
+        Answer::Converse { sources, reply } => Proposal { sources, ..proposal(ResponseType::Converse(prose(&reply)?)) },
+        Answer::Task { changes } => proposal(ResponseType::Task(agenda::tasks(changes)?)),
+        Answer::Schedule(schedule) => proposal(ResponseType::Schedule(agenda::schedule(schedule, context)?)),
+        Answer::Feedback { verdict, preference } => {
+            let (verdict, preference) = (Verdict::from(verdict), preference.trim().to_owned());
+            if verdict == Verdict::None && preference.is_empty() {
+                return Err(empty());
+            }
+            proposal(ResponseType::Feedback(Feedback { verdict: verdict.into(), preference }))
+        }
+        Answer::Tool { name, arguments } => {
+            proposal(ResponseType::Tool(ToolCall { name, arguments: Value::from(arguments).to_string() }))
+        }
+    })
+}
+
+fn proposal(response_type: ResponseType) -> Proposal {
+    Proposal { response_type: Some(response_type), ..Proposal::default() }
+}
+
+/// In public, every kind of answer but a reply comes to the same.
+fn wants_action(kind: &str) -> bool {
+    ["action", "plan", "clarify", "task", "schedule", "feedback", "tool"].contains(&kind)
+}
+
+fn opens_as_json(text: &str) -> bool {
+    text.starts_with('{') || text.starts_with(FENCE)
 }
 
 /// The inside of a code fence that opens the text or one of its lines. JSON has no line that begins like one.
@@ -55,11 +105,18 @@ fn unfenced(text: &str) -> &str {
 }
 
 fn prose(text: &str) -> Result<String, Failure> {
+    if text.contains(TOOL_CALL) {
+        return Err(native_tool_call());
+    }
     Some(text.trim()).filter(|text| !text.is_empty()).map(str::to_owned).ok_or_else(empty)
 }
 
 fn empty() -> Failure {
     failure(FailureKind::Empty, "The model's answer was empty. Try again, or say it in other words.")
+}
+
+pub fn native_tool_call() -> Failure {
+    off_schema("it calls a tool in a format of its own")
 }
 
 fn off_schema(why: &str) -> Failure {

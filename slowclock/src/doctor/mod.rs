@@ -6,13 +6,14 @@ use std::process::ExitCode;
 use std::time::{Duration, Instant};
 
 use isosceles_proto::{Context, subject};
-use isosceles_runtime::config::{Model, Nats};
+use isosceles_runtime::config::{Model, Nats, Pool};
 use isosceles_runtime::doctor::{Broker, Report, Uses};
 use isosceles_runtime::{Config, ConfigError};
 use serde_json::{Value, json};
 
 use crate::model::{CallError, Client, Monitor};
 use crate::prompt::Prompt;
+use crate::worker::{lanes, pull_subject};
 
 /// Only the schema holds this, and the question asks for something else.
 const PROOF: &str = "zq-4817";
@@ -26,25 +27,35 @@ const MORE_CONTEXT: &str = "Raise it with --max-model-len (vLLM), -c (llama-serv
 pub async fn run(config: Result<Config, ConfigError>) -> ExitCode {
     let mut report = Report::default();
     if let Some(config) = report.settings(config) {
-        bus(&mut report, &config.nats).await;
+        bus(&mut report, &config.nats, config.model.pool).await;
         model(&mut report, config.model).await;
     }
     report.exit_code()
 }
 
-async fn bus(report: &mut Report, nats: &Nats) -> Option<()> {
+async fn bus(report: &mut Report, nats: &Nats, pool: Pool) -> Option<()> {
     let mut broker = Broker::check(report, nats, crate::NAME).await?;
-    let (stream, consumer) = (subject::STREAM, subject::Lane::OPERATOR.consumer());
-    let asks = &format!("$JS.API.CONSUMER.MSG.NEXT.{stream}.{consumer}");
+    let (operators, members) = lanes(pool);
+    let (stream, consumer, asks) = (subject::STREAM, operators.consumer(), &pull_subject(operators));
     let [progress, result, worker] = [subject::progress, subject::result, subject::worker].map(|of| of("doctor"));
     let publishes = &[progress.as_str(), &result, &worker, &format!("$JS.ACK.{stream}.{consumer}.doctor")];
     let uses = Uses { subscribes: &[subject::CANCEL_ALL, subject::ROLL_CALL], publishes, asks };
     match broker.check_rights(report, &uses).await? {
-        Some(_) => report.ok("queue", "the work queue is there"),
+        Some(_) => report.ok("queue", format!("the work queue is there, for the {} pool", operators.pool)),
         None => report.fail("queue", "there is no work queue. Start fastclock, which creates it, with this nats.url"),
     }
+    if let Some(members) = members {
+        match broker.attempt(&Uses { subscribes: &[], publishes: &[], asks: &pull_subject(members) }).await {
+            (denied, _) if !denied.is_empty() => report.fail(
+                "members",
+                format!("this NATS user may not {}. Grant that as deploy/nats.conf does", denied.join(", or ")),
+            ),
+            (_, Some(_)) => report.ok("members", "their queue is there"),
+            (_, None) => report.warn("members", "their queue is not there. Start a fastclock of this version"),
+        }
+    }
     let (denied, _) =
-        broker.attempt(&Uses { subscribes: &[], publishes: &[&subject::Lane::OPERATOR.subject()], asks }).await;
+        broker.attempt(&Uses { subscribes: &[], publishes: &[&operators.subject()], asks }).await;
     if denied.is_empty() {
         report.warn("wall", "NATS lets it publish requests. Give it a user of its own, as deploy/nats.conf does");
     } else {
@@ -77,10 +88,10 @@ async fn schema(report: &mut Report, client: &Client, model: &str) {
     });
     let (began, call) = (Instant::now(), client.ask(model, "Say hello in plain words.", &schema, PROOF_TOKENS));
     let fault = match tokio::time::timeout(PROOF_PATIENCE, call).await {
-        Ok(Ok(reply)) if serde_json::from_str::<Value>(&reply.text).is_ok_and(|it| it == json!({"proof": PROOF})) => {
+        Ok(Ok(reply)) if serde_json::from_str::<Value>(&reply).is_ok_and(|it| it == json!({"proof": PROOF})) => {
             return report.ok("schema", format!("enforced, in a call of {} ms", began.elapsed().as_millis()));
         }
-        Ok(Ok(reply)) if reply.text.trim().is_empty() => {
+        Ok(Ok(reply)) if reply.trim().is_empty() => {
             "the model answered with no text, as one does that thinks first. Switch thinking off in its server".into()
         }
         Ok(Ok(_)) => {

@@ -4,9 +4,12 @@ use std::time::Duration;
 
 use isosceles_proto::{Failure, FailureKind};
 use reqwest::StatusCode;
+use reqwest::header::CONTENT_TYPE;
 use serde_json::{Value, json};
+use tokio::sync::watch;
 
-use super::{Client, FetchError, cause, fetch};
+use super::stream::{Completion, server_fault};
+use super::{Client, FetchError, cause, collect};
 use crate::prompt::Prompt;
 use crate::reason::failure;
 
@@ -31,61 +34,50 @@ impl From<Failure> for CallError {
     }
 }
 
-#[derive(Debug)]
-pub struct Completion {
-    pub text: String,
-    pub prompt_tokens: u32,
-    pub completion_tokens: u32,
-    pub cached_tokens: u32,
-    finish_reason: String,
-}
-
-impl Completion {
-    /// The text, if the model came to its end. Part of a plan must never pass for the whole.
-    pub fn finished_text(&self) -> Result<&str, Failure> {
-        match self.finish_reason.as_str() {
-            "stop" => Ok(&self.text),
-            "length" => Err(failure(
-                FailureKind::Cut,
-                "The model's answer was cut off at its length limit. Ask for less at once, or raise model.max_tokens.",
-            )),
-            _ => Err(failure(
-                FailureKind::Cut,
-                "The model's answer was cut off by its server. Try again, and see the model server's log.",
-            )),
+impl From<FetchError> for CallError {
+    fn from(error: FetchError) -> Self {
+        match error {
+            FetchError::Transport(error) => {
+                Self::MaybeDown(server_fault(&format!("The connection to the model server broke ({}).", cause(&error))))
+            }
+            FetchError::Oversized => Self::Failed(server_fault("The model server sent far more than was asked for.")),
         }
     }
 }
 
 impl Client {
-    /// Dropping the future closes the connection, which makes the server stop generating.
-    pub async fn complete(&self, model: &str, prompt: &Prompt, sampling: Sampling) -> Result<Completion, CallError> {
-        self.send(&body(model, json!(prompt.messages), &prompt.schema, prompt.max_tokens, sampling)).await
+    /// The model's text is added to `output` as it comes. Dropping the future closes the connection, which makes the
+    /// server stop generating.
+    pub async fn complete(&self, model: &str, prompt: &Prompt, sampling: Sampling, output: &watch::Sender<String>) -> Result<Completion, CallError> {
+        self.send(&body(model, json!(prompt.messages), &prompt.schema, prompt.max_tokens, sampling), output).await
     }
 
     /// The same call for a single question, without the prompt that slowclock works with.
-    pub async fn ask(&self, model: &str, question: &str, schema: &Value, tokens: u32) -> Result<Completion, CallError> {
-        self.send(&body(model, json!([{"role": "user", "content": question}]), schema, tokens, Sampling::Greedy)).await
+    pub async fn ask(&self, model: &str, question: &str, schema: &Value, tokens: u32) -> Result<String, CallError> {
+        let (messages, output) = (json!([{"role": "user", "content": question}]), watch::Sender::default());
+        self.send(&body(model, messages, schema, tokens, Sampling::Greedy), &output).await?;
+        Ok(output.send_replace(String::new()))
     }
 
-    async fn send(&self, body: &Value) -> Result<Completion, CallError> {
-        let request = self.http.post(format!("{}/chat/completions", self.base())).json(body);
+    async fn send(&self, body: &Value, output: &watch::Sender<String>) -> Result<Completion, CallError> {
         let seconds = self.config.timeout_seconds.get();
-        match tokio::time::timeout(Duration::from_secs(seconds.into()), fetch(request)).await {
-            Ok(Ok((status, body))) => read(status, &body),
-            Ok(Err(FetchError::Transport(error))) => Err(CallError::MaybeDown(failure(
-                FailureKind::Server,
-                format!("The connection to the model server broke ({}). Try again, and see its log.", cause(&error)),
-            ))),
-            Ok(Err(FetchError::Oversized)) => Err(CallError::Failed(failure(
-                FailureKind::Server,
-                "The model server sent over 1 MiB, far more than was asked for. Try again, and see its log.",
-            ))),
-            Err(_) => Err(CallError::Failed(failure(
-                FailureKind::Timeout,
-                format!("The model did not answer within {seconds} s. Try again, or raise model.timeout_seconds."),
-            ))),
+        let late = |_| {
+            let advice = "Try again, or raise model.timeout_seconds.";
+            failure(FailureKind::Timeout, format!("The model did not answer within {seconds} s. {advice}"))
+        };
+        tokio::time::timeout(Duration::from_secs(seconds.into()), self.exchange(body, output)).await.map_err(late)?
+    }
+
+    async fn exchange(&self, body: &Value, output: &watch::Sender<String>) -> Result<Completion, CallError> {
+        let request = self.http.post(format!("{}/chat/completions", self.base())).json(body);
+        let response = request.send().await.map_err(FetchError::Transport)?;
+        let kind = response.headers().get(CONTENT_TYPE);
+        if response.status().is_success() && kind.is_some_and(|kind| kind.as_bytes().starts_with(b"text/event-stream")) {
+            return Completion::read(response, self.max_tokens(), output).await;
         }
+        let (status, body) = collect(response).await?;
+        let body: Value = serde_json::from_slice(&body).unwrap_or_default();
+        if status.is_success() { Completion::read_whole(&body, output) } else { Err(refusal(status, &body["error"])) }
     }
 }
 
@@ -95,6 +87,8 @@ fn body(model: &str, messages: Value, schema: &Value, max_tokens: u32, sampling:
         "model": model,
         "messages": messages,
         "max_tokens": max_tokens,
+        "stream": true,
+        "stream_options": {"include_usage": true},
         "temperature": match sampling { Sampling::Greedy => 0.0, Sampling::Varied => 0.7 },
         "top_p": 0.8,
         "top_k": 20,
@@ -110,35 +104,16 @@ fn body(model: &str, messages: Value, schema: &Value, max_tokens: u32, sampling:
     })
 }
 
-fn read(status: StatusCode, body: &[u8]) -> Result<Completion, CallError> {
-    let body: Value = serde_json::from_slice(body).unwrap_or_default();
-    if !status.is_success() {
-        return Err(refusal(status, &body["error"]));
-    }
-    let choice = &body["choices"][0];
-    if !choice["message"].is_object() {
-        return Err(CallError::Failed(failure(
-            FailureKind::Server,
-            "The model server's reply held no completion. Try again, and see its log.",
-        )));
-    }
-    let usage = &body["usage"];
-    let count = |value: &Value| value.as_u64().and_then(|count| count.try_into().ok()).unwrap_or(0);
-    Ok(Completion {
-        text: choice["message"]["content"].as_str().unwrap_or_default().to_owned(),
-        prompt_tokens: count(&usage["prompt_tokens"]),
-        completion_tokens: count(&usage["completion_tokens"]),
-        cached_tokens: count(&usage["prompt_tokens_details"]["cached_tokens"]),
-        finish_reason: choice["finish_reason"].as_str().unwrap_or_default().to_owned(),
-    })
+pub fn overflow(error: &Value) -> Option<Failure> {
+    let overflow = error["type"] == "exceed_context_size_error"
+        || error["message"].as_str().is_some_and(|message| message.contains("maximum context length"));
+    overflow.then(crate::prompt::too_long)
 }
 
 /// The server's own words are not passed on: they can quote the prompt, the model or the key.
 fn refusal(status: StatusCode, error: &Value) -> CallError {
-    let overflow = error["type"] == "exceed_context_size_error"
-        || error["message"].as_str().is_some_and(|message| message.contains("maximum context length"));
-    if overflow {
-        return CallError::Failed(crate::prompt::too_long());
+    if let Some(too_long) = overflow(error) {
+        return CallError::Failed(too_long);
     }
     let advice = match status {
         StatusCode::UNAUTHORIZED | StatusCode::FORBIDDEN => "Check model.api_key.",

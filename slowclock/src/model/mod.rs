@@ -3,6 +3,7 @@
 mod chat;
 mod monitor;
 mod probe;
+mod stream;
 
 use std::time::Duration;
 
@@ -10,7 +11,7 @@ use anyhow::Context;
 use isosceles_runtime::config::Model;
 use isosceles_runtime::{ExposeSecret, root_cause as cause};
 use reqwest::header::{AUTHORIZATION, HeaderMap, HeaderValue};
-use reqwest::{RequestBuilder, StatusCode};
+use reqwest::{RequestBuilder, Response, StatusCode};
 
 pub use chat::{CallError, Sampling};
 pub use monitor::Monitor;
@@ -62,13 +63,19 @@ impl Client {
     }
 }
 
+#[derive(Debug, thiserror::Error)]
 enum FetchError {
+    #[error(transparent)]
     Transport(reqwest::Error),
+    #[error("the response is too large")]
     Oversized,
 }
 
 async fn fetch(request: RequestBuilder) -> Result<(StatusCode, Vec<u8>), FetchError> {
-    let mut response = request.send().await.map_err(FetchError::Transport)?;
+    collect(request.send().await.map_err(FetchError::Transport)?).await
+}
+
+async fn collect(mut response: Response) -> Result<(StatusCode, Vec<u8>), FetchError> {
     let mut body = Vec::new();
     while let Some(chunk) = response.chunk().await.map_err(FetchError::Transport)? {
         if body.len() + chunk.len() > RESPONSE_BYTES_MAX {

@@ -4,8 +4,10 @@ use std::collections::HashSet;
 
 use isosceles_proto::{ChannelItem, Context, PostItem, item, literal};
 
-/// Beyond this many, channels are listed only if the request names them or their category. The rest cost time to
-/// read, and their category's name says enough.
+use super::background::Background;
+
+/// Beyond this many, channels are listed only if the request names them or their category, or the conversation does.
+/// The rest cost time to read, and their category's name says enough.
 const CHANNELS_LISTED: usize = 24;
 /// Far more than a directive has room to mention.
 const PEOPLE_MAX: u32 = 500;
@@ -66,14 +68,24 @@ pub struct Map<'a> {
     /// The handles of the posts that the request links to.
     pub named_posts: Vec<&'a str>,
     pub people: u32,
+    /// The `#names` in the conversation, without the `#`.
+    pub marked_earlier: Vec<&'a str>,
+    pub background: Background<'a>,
 }
 
 impl<'a> Map<'a> {
     /// From the context's first `kept` items.
     pub fn of(context: &'a Context, kept: usize, literals: &Literals) -> Self {
         let text = context.text.to_lowercase();
-        let mut map = Self { people: context.people.min(PEOPLE_MAX), ..Self::default() };
-        for item in context.items.iter().take(kept) {
+        let items = &context.items[..kept];
+        let background = Background::of(items, super::response_types(context).contains(&"tool"));
+        let said = background.said().collect::<Vec<_>>().join("\n").to_lowercase();
+        let matters = |channel: &ChannelItem| {
+            channel.named || is_detailed(channel) || said.contains(&channel.handle.to_lowercase())
+        };
+        let marked_earlier = background.said().flat_map(marked).collect();
+        let mut map = Self { people: context.people.min(PEOPLE_MAX), marked_earlier, background, ..Self::default() };
+        for item in items {
             match &item.kind {
                 Some(item::Kind::Section(section)) => {
                     let named = || section.channels.iter().filter(|channel| channel.named);
@@ -81,7 +93,7 @@ impl<'a> Map<'a> {
                     let is_named =
                         item.named && (named().next().is_none() || text.contains(&section.category.to_lowercase()));
                     let whole = is_named || map.shown.channels.len() + section.channels.len() <= CHANNELS_LISTED;
-                    let channels: Vec<_> = section.channels.iter().filter(|channel| whole || channel.named).collect();
+                    let channels: Vec<_> = section.channels.iter().filter(|channel| whole || matters(channel)).collect();
                     map.shown.categories.push(&section.category);
                     map.shown.channels.extend(channels.iter().map(|channel| channel.handle.as_str()));
                     map.named.categories.extend(is_named.then_some(section.category.as_str()));
@@ -113,7 +125,16 @@ impl<'a> Map<'a> {
     }
 }
 
-fn tidy(names: &mut Vec<&str>) {
+pub fn is_detailed(channel: &ChannelItem) -> bool {
+    !channel.topic.is_empty() || !channel.viewers.is_empty()
+}
+
+fn marked(text: &str) -> impl Iterator<Item = &str> {
+    let words = text.split_whitespace().map(|word| word.trim_start_matches(['(', '*', '`', '"']));
+    words.filter_map(|word| word.strip_prefix('#')).map(|name| name.trim_end_matches(|c| ".,;:!?)*`\"".contains(c)))
+}
+
+pub fn tidy(names: &mut Vec<&str>) {
     let mut seen = HashSet::new();
     names.retain(|name| !name.is_empty() && seen.insert(*name));
 }

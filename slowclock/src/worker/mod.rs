@@ -2,6 +2,7 @@
 
 mod queue;
 mod recent;
+mod relay;
 
 use std::collections::BTreeMap;
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
@@ -19,8 +20,10 @@ use tokio::time::{MissedTickBehavior, timeout};
 use crate::meters;
 use crate::model::{self, Monitor, Sampling, Served};
 use crate::reason::Reasoner;
-use queue::{Delivery, Queue, Receipt};
+use queue::{Delivery, Queue, Receipt, Room};
+pub use queue::{lanes, pull_subject};
 use recent::{Ending, Recent};
+use relay::Relay;
 
 /// Presence and progress acks go out this often, so that two acks can be lost within the ack wait.
 const HEARTBEAT: Duration = Duration::from_secs(2);
@@ -34,6 +37,8 @@ struct Job {
     directive: u64,
     deadline_ms: u64,
     task: AbortHandle,
+    /// The model's text so far.
+    output: watch::Receiver<String>,
     /// One for each copy of the request that the queue has delivered.
     receipts: Vec<Receipt>,
 }
@@ -43,6 +48,7 @@ struct Worker {
     link: watch::Receiver<bool>,
     queue: Queue,
     reasoner: Reasoner,
+    pool: &'static str,
     slots: u32,
     jobs: BTreeMap<String, Job>,
     calls: JoinSet<Option<Answer>>,
@@ -53,13 +59,14 @@ struct Worker {
 
 pub async fn run(config: Config) -> anyhow::Result<()> {
     let stop = isosceles_runtime::stop_signal().context("cannot listen for signals")?;
-    let slots = config.model.slots.get();
+    let (slots, pool) = (config.model.slots.get(), config.model.pool);
     let model = model::Client::new(config.model)?;
     let (client, link) = bus::connect(&config.nats, "slowclock").await?;
     let reasoner = Reasoner { worker: worker_name(&client), monitor: Monitor::start(model.clone()), client: model };
     tracing::info!(worker = reasoner.worker, slots, "slowclock started");
     let mut worker = Worker {
-        queue: Queue::open(client.clone()).await?,
+        queue: Queue::open(client.clone(), pool).await?,
+ pool: lanes(pool).0.pool,
         client,
         link,
         reasoner,
@@ -83,7 +90,7 @@ impl Worker {
         let mut heartbeat = tokio::time::interval(HEARTBEAT);
         heartbeat.set_missed_tick_behavior(MissedTickBehavior::Delay);
         loop {
-            let hungry = self.is_linked() && self.free_model().is_some();
+            let room = self.room();
             tokio::select! {
                 // A cancel goes before the request that it names, and a new link before any use of a receipt.
                 biased;
@@ -102,7 +109,7 @@ impl Worker {
                 },
                 _ = heartbeat.tick() => self.beat().await,
                 Some(_) = self.probes.join_next() => self.announce().await,
-                delivery = self.queue.next(hungry) => self.take(delivery.context("the NATS client has closed")?).await,
+                delivery = self.queue.next(room) => self.take(delivery.context("the NATS client has closed")?).await,
                 Some(message) = roll_calls.next() => {
                     self.answer_roll_call(RollCall::decode(message.payload).unwrap_or_default()).await;
                 }
@@ -112,6 +119,17 @@ impl Worker {
 
     fn is_linked(&self) -> bool {
         *self.link.borrow()
+    }
+
+    /// The last free slot is kept for operators, unless it is the only one.
+    fn room(&self) -> Room {
+        if !self.is_linked() || self.free_model().is_none() {
+            Room::Nobody
+        } else if self.slots == 1 || self.jobs.len() + 1 < self.slots as usize {
+            Room::Anybody
+        } else {
+            Room::Operator
+        }
     }
 
     /// The model, if it is up and a slot is free.
@@ -127,7 +145,7 @@ impl Worker {
         self.announce().await;
     }
 
-    async fn take(&mut self, Delivery { message, receipt }: Delivery) {
+    async fn take(&mut self, Delivery { message, receipt, may_start }: Delivery) {
         let Some(request) = Request::decode(message.payload).ok().filter(|request| is_token(&request.id)) else {
             tracing::warn!("dropped a message that is no request; check that both clocks are the same version");
             return self.queue.tell(&receipt, AckKind::Term).await;
@@ -136,6 +154,10 @@ impl Worker {
         if let Some(job) = self.jobs.get_mut(&id) {
             job.receipts.push(receipt);
             job.deadline_ms = job.deadline_ms.max(request.deadline_ms);
+            // Progress without text would take back what has been shown.
+            if !crate::answer::reply_so_far(&job.output.borrow()).is_empty() {
+                return;
+            }
         } else if let Some(ending) = self.recent.ending(&id) {
             if let Ending::Answered { answer, .. } = ending {
                 tracing::info!(directive, request = id, "answered again, without the model");
@@ -145,25 +167,35 @@ impl Worker {
         } else if request.deadline_ms <= now_ms() {
             tracing::info!(directive, request = id, "dropped: past its deadline");
             return self.queue.tell(&receipt, AckKind::Ack).await;
-        } else if let Some(served) = self.free_model() {
+        } else if let Some(served) = self.free_model().filter(|_| may_start) {
             self.start(request, served, receipt);
         } else {
             return self.queue.tell(&receipt, AckKind::Nak(None)).await;
         }
-        self.publish(
-            subject::progress(&id),
-            &Progress { request: id, worker: self.reasoner.worker.clone(), text: String::new() },
-        )
-        .await;
+        self.publish(subject::progress(&id), &self.started(&id)).await;
         self.announce().await;
+    }
+
+    fn started(&self, id: &str) -> Progress {
+        Progress { request: id.to_owned(), worker: self.reasoner.worker.clone(), text: String::new() }
     }
 
     fn start(&mut self, request: Request, served: Served, receipt: Receipt) {
         let (id, directive, deadline_ms) = (request.id.clone(), request.directive, request.deadline_ms);
         tracing::info!(directive, request = id, "asking the model");
         let sampling = if self.recent.has_answered(directive) { Sampling::Varied } else { Sampling::Greedy };
-        let task = self.calls.spawn(self.reasoner.clone().answer(request, served, sampling));
-        self.jobs.insert(id, Job { directive, deadline_ms, task, receipts: vec![receipt] });
+        let (writer, output) = watch::channel(String::new());
+        let relay = Relay { client: self.client.clone(), link: self.link.clone(), progress: self.started(&id) };
+        let relay = relay.follow(output.clone());
+        let call = self.reasoner.clone().answer(request, served, sampling, writer);
+        let task = self.calls.spawn(async move {
+            tokio::select! {
+                biased;
+                answer = call => answer,
+                never = relay => never,
+            }
+        });
+        self.jobs.insert(id, Job { directive, deadline_ms, task, output, receipts: vec![receipt] });
     }
 
     async fn finish(&mut self, task: task::Id, answer: Option<Answer>) {
@@ -229,7 +261,7 @@ impl Worker {
         };
         let worker = self.reasoner.worker.clone();
         let requests = self.jobs.keys().cloned().collect();
-        let presence = Presence { worker, model, model_fault, slots: self.slots, requests, pool: String::new() };
+        let presence = Presence { worker, model, model_fault, slots: self.slots, requests, pool: self.pool.to_owned() };
         meters::announced(&presence, self.is_linked());
         self.publish(subject::worker(&presence.worker), &presence).await;
     }

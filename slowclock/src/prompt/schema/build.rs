@@ -33,7 +33,11 @@ pub fn null() -> Value {
 }
 
 pub fn list(item: Value, least: usize) -> Value {
-    json!({"type": "array", "items": item, "minItems": least, "maxItems": LIST_ITEMS_MAX})
+    list_within(item, least, LIST_ITEMS_MAX)
+}
+
+pub fn list_within(item: Value, least: usize, most: usize) -> Value {
+    json!({"type": "array", "items": item, "minItems": least, "maxItems": most})
 }
 
 /// Servers refuse an empty enum, so where there is nothing to choose from, the choice is left out.

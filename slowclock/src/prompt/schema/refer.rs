@@ -3,18 +3,20 @@
 use serde_json::{Value, json};
 
 use super::build::{any_of, defined, list, null, object, one_of, text};
-use crate::prompt::known::{Literals, Map};
+use crate::prompt::known::{Literals, Map, tidy};
 
 pub struct Names<'a> {
     pub literals: &'a Literals<'a>,
     pub map: &'a Map<'a>,
-    /// The operator's `#names`, as they wrote them.
+    /// The operator's `#names`, as they wrote them, and those of the conversation.
     pub marked: Vec<String>,
 }
 
 impl<'a> Names<'a> {
     pub fn new(literals: &'a Literals, map: &'a Map) -> Self {
-        Self { literals, map, marked: literals.channels.iter().map(|name| format!("#{name}")).collect() }
+        let mut names = [literals.channels.as_slice(), &map.marked_earlier].concat();
+        tidy(&mut names);
+        Self { literals, map, marked: names.iter().map(|name| format!("#{name}")).collect() }
     }
 
     pub fn definitions(&self) -> Vec<(&'static str, Value)> {
@@ -78,7 +80,7 @@ impl<'a> Names<'a> {
         ])
     }
 
-    fn words(&self) -> Value {
+    pub fn words(&self) -> Value {
         let numbers: Vec<_> = (1..=self.literals.quotes.len()).collect();
         let quote = one_of(&numbers).map(|number| object([("quote", number)], []));
         any_of([quote, Some(object([("rest", text())], [])), Some(text())])
