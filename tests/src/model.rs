@@ -3,13 +3,34 @@
 //! ```ignore
 //! let model = Model::table([("a band wing", scaffold("Band", &["gigs", "demos"]))]);
 //! let model = Model::start(|directive| scaffold(directive, &["general"]));
+//! let model = Model::with_calls(|call| if call.is_public() { action() } else { converse(&call.prompt()) });
+//! let model = Model::random(7);
+//!
+//! let gate = Gate::default();                        // gate.pass() lets one chunk on, and gate.open() all
+//! converse_slowly(["Once", " upon"], &gate);         // or a Duration
+//! Reply::chunks(["<thi", "nk>…"], &gate);
+//! Reply::stream().reasoning("…").wait(&gate).text("{").cut();    // or finish("stop"), reset() or error()
 //! ```
 //!
 //! # slowclock's format
 //! ```text
-//! {"response_type":"plan","steps":[STEP, …]}                                   "create" is read as "steps"
-//! {"response_type":"clarify","question":"…"}
-//! {"response_type":"converse","reply":"…"}
+//! {"response_type":"plan","steps":[STEP, …],"replaces"?:true,"task"?:"task-3","sources"?:["a.md"]}
+//!                                                                              "create" is read as "steps"
+//! {"response_type":"clarify","question":"…","choices"?:["…","…"]}
+//! {"response_type":"converse","sources"?:["a.md"],"reply":"…"}
+//! {"response_type":"task","changes":[CHANGE, …]}
+//! {"response_type":"schedule","when":WHEN,"remind":TEXT}                       or "direct":TEXT for "remind"
+//! {"response_type":"schedule","cancel":"schedule-2"}
+//! {"response_type":"feedback","verdict":"good","preference"?:"…"}              or "bad", or "none"
+//! {"response_type":"tool","name":"git.git_log","arguments":{…}}
+//! {"response_type":"action"}                                                   only in public
+//!
+//! CHANGE    {"new":"title","goal"?:true,"due"?:WHEN,"note"?:"…","under"?:"task-1"}
+//!           {"task":"task-3","status"?:"done","due"?:WHEN or "none","note"?:"…","title"?:"…","under"?:"task-1"}
+//! WHEN      {"in":"90 minutes"}   {"every":"6 hours"}         or days, or weeks
+//!           {"at":"17:00"}
+//!           {"on":"friday","at"?:"17:00"}                     or "today", "tomorrow", "2031-05-06", 15 or "last"
+//!           {"every":"friday","at"?:"17:00"}                  or "day", "weekday", ["monday","friday"], 15 or "last"
 //!
 //! STEP, where a key with ? may be left out
 //!   {"category":"Band","channels":[CHANNEL, …],"private"?:[VIEWER, …]}
@@ -59,107 +80,76 @@
 //! A new name may hold a range: `week-{1..12}`. slowclock checks only the form, so an answer may name things that the
 //! directive does not, or that do not exist. Steps keep their order, except that among creates in a row the roles go
 //! first. Identical creates are merged. What a step renames keeps its old handle in later steps.
+//!
+//! A chat takes every type but `action`. `/scaffold` and `/post` take `plan`, `clarify`, `converse` and `tool`,
+//! `/schedule` takes `schedule` and `clarify`, and a schedule's run takes `plan`, `converse` and `tool`. Any other is a
+//! failure. In public, every type but `converse` is read as `action`. `replaces` counts only if the newest turn is
+//! proposed.
+
+mod answers;
+mod random;
+mod reply;
 
 use std::collections::HashMap;
 use std::net::{Ipv4Addr, SocketAddr, TcpListener};
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
 use axum::extract::State;
 use axum::http::StatusCode;
+use axum::http::header::CONTENT_TYPE;
+use axum::response::{IntoResponse, Response};
 use axum::routing::{get, post};
 use axum::{Json, Router};
 use serde_json::{Value, json};
 use tokio::sync::{oneshot, watch};
 
+pub use answers::*;
+pub use random::random_answer;
+use reply::{Body, Piece};
+pub use reply::{Gate, Reply, Stream, Wait};
+
 pub const NAME: &str = "scripted-model";
 pub const PROMPT_TOKENS: u32 = 321;
 pub const COMPLETION_TOKENS: u32 = 23;
+const CONTEXT_TOKENS: u32 = 16_384;
 const PATIENCE: Duration = Duration::from_secs(30);
-
-/// What the server sends for one call.
-#[derive(Clone, Debug)]
-pub struct Reply {
-    status: u16,
-    body: String,
-}
-
-impl Reply {
-    /// The model's text as given, with `finish_reason: stop`.
-    pub fn raw(content: &str) -> Self {
-        Self::finishing(content, "stop")
-    }
-
-    /// `length` is what servers say of an answer that they cut.
-    pub fn finishing(content: &str, finish_reason: &str) -> Self {
-        let body = json!({
-            "model": NAME,
-            "choices": [{"message": {"role": "assistant", "content": content}, "finish_reason": finish_reason}],
-            "usage": {"prompt_tokens": PROMPT_TOKENS, "completion_tokens": COMPLETION_TOKENS},
-        });
-        Self::http(200, &body.to_string())
-    }
-
-    pub fn status(status: u16) -> Self {
-        Self::http(status, r#"{"error":{"message":"a scripted error"}}"#)
-    }
-
-    /// Any response at all.
-    pub fn http(status: u16, body: &str) -> Self {
-        Self { status, body: body.to_owned() }
-    }
-}
-
-/// A plan of one category with text channels.
-pub fn scaffold(name: &str, channels: &[&str]) -> Reply {
-    plan([category(name, channels)])
-}
-
-/// A plan of any entries, from the functions below or from `json!`.
-pub fn plan(entries: impl IntoIterator<Item = Value>) -> Reply {
-    Reply::raw(&plan_text(entries))
-}
-
-/// A plan's text, to fence or damage before it goes to [`Reply::raw`].
-pub fn plan_text(entries: impl IntoIterator<Item = Value>) -> String {
-    json!({"response_type": "plan", "steps": entries.into_iter().collect::<Value>()}).to_string()
-}
-
-pub fn category(name: &str, channels: &[&str]) -> Value {
-    json!({"category": name, "channels": channels})
-}
-
-pub fn inside(category: &str, channels: &[&str]) -> Value {
-    json!({"in": category, "channels": channels})
-}
-
-pub fn beside(channel: &str, channels: &[&str]) -> Value {
-    json!({"beside": channel, "channels": channels})
-}
-
-pub fn loose(channels: &[&str]) -> Value {
-    json!({"category": null, "channels": channels})
-}
-
-pub fn role(name: &str) -> Value {
-    json!({"role": name})
-}
-
-pub fn clarify(question: &str) -> Reply {
-    Reply::raw(&json!({"response_type": "clarify", "question": question}).to_string())
-}
-
-pub fn converse(reply: &str) -> Reply {
-    Reply::raw(&json!({"response_type": "converse", "reply": reply}).to_string())
-}
 
 #[derive(Clone, Debug)]
 pub struct Call {
-    /// The operator's words as the model got them: without the command, and with mentions as `#handle`.
+    /// The speaker's words as the model got them: without the command, and with mentions as `#handle`.
     pub directive: String,
     /// The whole request, with its messages and schema.
     pub body: Value,
+}
+
+impl Call {
+    /// The text of all messages, with the instructions and their examples.
+    pub fn prompt(&self) -> String {
+        let messages = self.body["messages"].as_array().into_iter().flatten();
+        messages.filter_map(|message| message["content"].as_str()).collect::<Vec<_>>().join("\n")
+    }
+
+    /// The last message: what the context holds besides the server, and then the request. It has no example in it.
+    pub fn request(&self) -> &str {
+        last_message(&self.body)
+    }
+
+    pub fn schema(&self) -> &Value {
+        &self.body["response_format"]["json_schema"]["schema"]
+    }
+
+    /// Whether the schema has this `response_type`.
+    pub fn allows(&self, response_type: &str) -> bool {
+        let mut answers = self.schema()["anyOf"].as_array().into_iter().flatten();
+        answers.any(|answer| answer["properties"]["response_type"]["const"] == response_type)
+    }
+
+    /// Whether the speaker is a member, or an operator in public.
+    pub fn is_public(&self) -> bool {
+        self.allows("action")
+    }
 }
 
 #[derive(Default)]
@@ -170,22 +160,38 @@ struct Record {
     held: bool,
     delay: Duration,
     outage: Option<u16>,
+    context_tokens: Option<u32>,
 }
 
 struct Shared {
-    script: Box<dyn Fn(&str) -> Reply + Send + Sync>,
+    script: Box<dyn Fn(&Call) -> Reply + Send + Sync>,
     record: watch::Sender<Record>,
 }
 
 pub struct Model {
     address: SocketAddr,
     shared: Arc<Shared>,
-    server: std::sync::Mutex<Option<(oneshot::Sender<()>, JoinHandle<()>)>>,
+    server: Mutex<Option<(oneshot::Sender<()>, JoinHandle<()>)>>,
 }
 
 impl Model {
     /// Answers each call with what `script` makes of the directive's text, once the call is let through.
     pub fn start(script: impl Fn(&str) -> Reply + Send + Sync + 'static) -> Self {
+        Self::with_calls(move |call| script(&call.directive))
+    }
+
+    /// Answers at random within each call's schema. The same words get another answer each time, and the order of calls
+    /// with different words plays no part.
+    pub fn random(seed: u64) -> Self {
+        let counts = Mutex::new(HashMap::<String, u64>::new());
+        Self::with_calls(move |call| {
+            let count = *counts.lock().unwrap().entry(call.directive.clone()).and_modify(|n| *n += 1).or_default();
+            answer(random_answer(call, (seed, count)))
+        })
+    }
+
+    /// For a script that needs the prompt or the schema.
+    pub fn with_calls(script: impl Fn(&Call) -> Reply + Send + Sync + 'static) -> Self {
         let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).expect("a free port");
         let shared = Arc::new(Shared { script: Box::new(script), record: watch::Sender::default() });
         let model = Self { address: listener.local_addr().unwrap(), shared, server: None.into() };
@@ -237,6 +243,11 @@ impl Model {
         self.shared.record.send_modify(|record| record.delay = delay);
     }
 
+    /// The context size that it tells. A slowclock that is running learns it at its next probe.
+    pub fn set_context_tokens(&self, tokens: u32) {
+        self.shared.record.send_modify(|record| record.context_tokens = Some(tokens));
+    }
+
     /// Answers probes and calls with this status: 503 is a server that is loading, 401 a wrong key.
     pub fn set_outage(&self, status: Option<u16>) {
         self.shared.record.send_modify(|record| record.outage = status);
@@ -279,6 +290,7 @@ impl Model {
             runtime.block_on(async {
                 let listener = tokio::net::TcpListener::from_std(listener).unwrap();
                 // The port closes here, before the runtime drops the connections.
+                let listener = axum::serve::ListenerExt::tap_io(listener, |connection| drop(connection.set_nodelay(true)));
                 tokio::select! {
                     _ = axum::serve(listener, routes) => {}
                     _ = stopped => {}
@@ -295,18 +307,19 @@ impl Drop for Model {
     }
 }
 
-async fn list(State(shared): State<Arc<Shared>>) -> (StatusCode, String) {
-    let models = json!({"data": [{"id": NAME, "max_model_len": 16384}]}).to_string();
-    respond(shared.record.borrow().outage.map_or(Reply::http(200, &models), Reply::status))
+async fn list(State(shared): State<Arc<Shared>>) -> Response {
+    let record = shared.record.borrow();
+    let models = json!({"data": [{"id": NAME, "max_model_len": record.context_tokens.unwrap_or(CONTEXT_TOKENS)}]});
+    respond(record.outage.map_or(Reply::http(200, &models.to_string()), Reply::status), None)
 }
 
-async fn complete(State(shared): State<Arc<Shared>>, Json(body): Json<Value>) -> (StatusCode, String) {
-    let directive = directive(&body).to_owned();
+async fn complete(State(shared): State<Arc<Shared>>, Json(body): Json<Value>) -> Response {
+    let call = Call { directive: directive(&body).to_owned(), body };
     shared.record.send_modify(|record| {
-        record.calls.push(Call { directive: directive.clone(), body });
+        record.calls.push(call.clone());
         record.in_flight += 1;
     });
-    let mut flight = Flight { shared: &shared, answered: false };
+    let flight = Flight { shared: shared.clone(), answered: false };
     let (delay, outage) = {
         let mut record = shared.record.subscribe();
         let record = record.wait_for(|record| !record.held).await.unwrap();
@@ -315,28 +328,62 @@ async fn complete(State(shared): State<Arc<Shared>>, Json(body): Json<Value>) ->
     if !delay.is_zero() {
         tokio::time::sleep(delay).await;
     }
-    flight.answered = true;
-    respond(outage.map_or_else(|| (shared.script)(&directive), Reply::status))
+    respond(outage.map_or_else(|| (shared.script)(&call), Reply::status), Some(flight))
+}
+
+fn last_message(body: &Value) -> &str {
+    body["messages"].as_array().and_then(|messages| messages.last()?["content"].as_str()).unwrap_or_default()
 }
 
 /// The request is the last thing in the last message.
 fn directive(body: &Value) -> &str {
-    let last = body["messages"].as_array().and_then(|messages| messages.last()?["content"].as_str());
-    let last = last.unwrap_or_default();
+    let last = last_message(body);
     last.strip_prefix("Request: ").or_else(|| Some(last.split_once("\nRequest: ")?.1)).unwrap_or(last)
 }
 
-fn respond(reply: Reply) -> (StatusCode, String) {
-    (StatusCode::from_u16(reply.status).expect("a scripted status is valid"), reply.body)
+fn respond(reply: Reply, flight: Option<Flight>) -> Response {
+    match reply.0 {
+        Body::Plain { status, text } => {
+            flight.into_iter().for_each(Flight::land);
+            (StatusCode::from_u16(status).expect("a scripted status is valid"), text).into_response()
+        }
+        Body::Events(pieces) => {
+            let stream = futures_util::stream::unfold((pieces.into_iter(), flight), next_bytes);
+            ([(CONTENT_TYPE, "text/event-stream")], axum::body::Body::from_stream(stream)).into_response()
+        }
+    }
+}
+
+type Rest = (std::vec::IntoIter<Piece>, Option<Flight>);
+
+async fn next_bytes((mut pieces, mut flight): Rest) -> Option<(std::io::Result<Vec<u8>>, Rest)> {
+    loop {
+        let piece = pieces.next();
+        // A call counts as answered from its last wait on, since the caller may hang up once it has read enough.
+        if !piece.iter().chain(pieces.as_slice()).any(|piece| matches!(piece, Piece::Wait(_))) {
+            flight.take().into_iter().for_each(Flight::land);
+        }
+        match piece? {
+            Piece::Wait(wait) => wait.pass().await,
+            Piece::Bytes(bytes) => return Some((Ok(bytes), (pieces, flight))),
+            Piece::Reset => return Some((Err(std::io::ErrorKind::ConnectionReset.into()), (pieces, flight))),
+        }
+    }
 }
 
 /// Counts a call's end, however it comes.
-struct Flight<'a> {
-    shared: &'a Shared,
+struct Flight {
+    shared: Arc<Shared>,
     answered: bool,
 }
 
-impl Drop for Flight<'_> {
+impl Flight {
+    fn land(mut self) {
+        self.answered = true;
+    }
+}
+
+impl Drop for Flight {
     fn drop(&mut self) {
         self.shared.record.send_modify(|record| {
             record.in_flight -= 1;

@@ -7,8 +7,9 @@ use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use async_nats::jetstream::{self, consumer, stream};
 use async_nats::{Client, ConnectOptions, Subscriber};
-use futures_util::StreamExt;
-use isosceles_proto::{Answer, Context, Message, Presence, Request, subject};
+use futures_util::{FutureExt, StreamExt};
+use isosceles_proto::subject::Lane;
+use isosceles_proto::{Answer, Context, Message, Presence, Progress, Request, subject};
 use isosceles_tests::stack::binaries;
 use tempfile::TempDir;
 use tokio::process::{Child, Command};
@@ -20,6 +21,7 @@ pub struct Bus {
     client: Client,
     answers: Subscriber,
     presence: Subscriber,
+    progress: Subscriber,
     broker: Child,
     port: u16,
     dir: TempDir,
@@ -37,8 +39,8 @@ impl Bus {
         let dir = TempDir::new().unwrap();
         let port = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).unwrap().local_addr().unwrap().port();
         let broker = broker(port, dir.path());
-        let (client, answers, presence) = connect(port).await;
-        Self { client, answers, presence, broker, port, dir }
+        let (client, answers, presence, progress) = connect(port).await;
+        Self { client, answers, presence, progress, broker, port, dir }
     }
 
     pub async fn create_queue(&self) {
@@ -49,13 +51,18 @@ impl Bus {
             storage: stream::StorageType::Memory,
             ..Default::default()
         };
+        jetstream::new(self.client.clone()).create_stream(queue).await.unwrap();
+        self.create_lane(Lane::OPERATOR).await;
+    }
+
+    pub async fn create_lane(&self, lane: Lane) {
         let workers = consumer::pull::Config {
-            durable_name: Some(subject::Lane::OPERATOR.consumer().into()),
-            filter_subject: subject::Lane::OPERATOR.subject().into(),
+            durable_name: Some(lane.consumer()),
+            filter_subject: lane.subject(),
             ack_wait: subject::ACK_WAIT,
             ..Default::default()
         };
-        let queue = jetstream::new(self.client.clone()).create_stream(queue).await.unwrap();
+        let queue = jetstream::new(self.client.clone()).get_stream(subject::STREAM).await.unwrap();
         queue.create_consumer(workers).await.unwrap();
     }
 
@@ -63,7 +70,7 @@ impl Bus {
     pub async fn restart_broker(&mut self) {
         self.broker.kill().await.unwrap();
         self.broker = broker(self.port, self.dir.path());
-        (self.client, self.answers, self.presence) = connect(self.port).await;
+        (self.client, self.answers, self.presence, self.progress) = connect(self.port).await;
     }
 
     /// `settings` are keys of `[model]`, in capitals. It inherits none.
@@ -91,8 +98,12 @@ impl Bus {
     }
 
     pub async fn ask(&self, request: &Request) {
+        self.ask_in(Lane::OPERATOR, request).await;
+    }
+
+    pub async fn ask_in(&self, lane: Lane, request: &Request) {
         let queue = jetstream::new(self.client.clone());
-        queue.publish(subject::Lane::OPERATOR.subject(), request.encode_to_vec().into()).await.unwrap().await.unwrap();
+        queue.publish(lane.subject(), request.encode_to_vec().into()).await.unwrap().await.unwrap();
     }
 
     pub async fn answer(&mut self) -> Answer {
@@ -102,6 +113,19 @@ impl Bus {
     pub async fn answer_within(&mut self, patience: Duration) -> Answer {
         let message = timeout(patience, self.answers.next()).await.expect("an answer comes").unwrap();
         Answer::decode(message.payload).unwrap()
+    }
+
+    /// The text of the next progress.
+    pub async fn progress(&mut self) -> String {
+        let message = timeout(PATIENCE, self.progress.next()).await.expect("progress comes").unwrap();
+        Progress::decode(message.payload).unwrap().text
+    }
+
+    /// The texts of all progress that has come and was not read yet, without the empty ones.
+    pub fn replies_shown(&mut self) -> Vec<String> {
+        let mut next = || tokio::task::unconstrained(self.progress.next()).now_or_never().flatten();
+        let texts = std::iter::from_fn(&mut next).map(|message| Progress::decode(message.payload).unwrap().text);
+        texts.filter(|text| !text.is_empty()).collect()
     }
 
     /// The next presence of which `wanted` holds.
@@ -119,9 +143,13 @@ impl Bus {
 
     /// Waits until the queue's consumer is in the wanted state.
     pub async fn queue(&self, wanted: impl Fn(&consumer::Info) -> bool) {
+        self.lane(Lane::OPERATOR, wanted).await;
+    }
+
+    pub async fn lane(&self, lane: Lane, wanted: impl Fn(&consumer::Info) -> bool) {
         let queue = jetstream::new(self.client.clone()).get_stream(subject::STREAM).await.unwrap();
         let search = async {
-            while !wanted(&queue.consumer_info(subject::Lane::OPERATOR.consumer()).await.unwrap()) {
+            while !wanted(&queue.consumer_info(lane.consumer()).await.unwrap()) {
                 tokio::time::sleep(Duration::from_millis(5)).await;
             }
         };
@@ -160,12 +188,13 @@ fn broker(port: u16, dir: &Path) -> Child {
         .expect("nats-server is installed; `make test` does that")
 }
 
-async fn connect(port: u16) -> (Client, Subscriber, Subscriber) {
+async fn connect(port: u16) -> (Client, Subscriber, Subscriber, Subscriber) {
     let options =
         ConnectOptions::new().retry_on_initial_connect().reconnect_delay_callback(|_| Duration::from_millis(10));
     let client = options.connect(format!("127.0.0.1:{port}")).await.unwrap();
     let answers = client.subscribe(subject::RESULT_ALL).await.unwrap();
     let presence = client.subscribe(subject::WORKER_ALL).await.unwrap();
+    let progress = client.subscribe(subject::PROGRESS_ALL).await.unwrap();
     timeout(PATIENCE, client.flush()).await.expect("nats-server starts").unwrap();
-    (client, answers, presence)
+    (client, answers, presence, progress)
 }

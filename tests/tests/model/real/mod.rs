@@ -2,6 +2,7 @@
 
 mod scaffold;
 mod scores;
+mod talk;
 mod tend;
 
 use std::time::Duration;

@@ -35,7 +35,7 @@ fn server() -> Server {
 }
 
 /// With a short limit, since a small model can run on.
-fn slowclock(bus: &Bus) -> tokio::process::Child {
+pub fn slowclock(bus: &Bus) -> tokio::process::Child {
     let inherited = model_settings();
     let settings = inherited.iter().map(|(key, value)| (*key, value.as_str())).chain([("MAX_TOKENS", "200")]);
     bus.slowclock(&model_url(), &settings.collect::<Vec<_>>())
