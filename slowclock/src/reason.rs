@@ -25,7 +25,13 @@ pub struct Reasoner {
 impl Reasoner {
     /// Calls the model once. Gives no answer if the model went down meanwhile, so that the request can wait for it.
     /// The model's text is added to `output` as it comes.
-    pub async fn answer(self, request: Request, served: Served, sampling: Sampling, output: watch::Sender<String>) -> Option<Answer> {
+    pub async fn answer(
+        self,
+        request: Request,
+        served: Served,
+        sampling: Sampling,
+        output: watch::Sender<String>,
+    ) -> Option<Answer> {
         let context = request.context.unwrap_or_default();
         let mut call = ModelCall { worker: self.worker.clone(), model: served.name.clone(), ..Default::default() };
         let result = match self.propose(&context, &served, sampling, &output, &mut call).await {

@@ -290,7 +290,8 @@ impl Model {
             runtime.block_on(async {
                 let listener = tokio::net::TcpListener::from_std(listener).unwrap();
                 // The port closes here, before the runtime drops the connections.
-                let listener = axum::serve::ListenerExt::tap_io(listener, |connection| drop(connection.set_nodelay(true)));
+                let listener =
+                    axum::serve::ListenerExt::tap_io(listener, |connection| drop(connection.set_nodelay(true)));
                 tokio::select! {
                     _ = axum::serve(listener, routes) => {}
                     _ = stopped => {}

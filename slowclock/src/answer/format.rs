@@ -11,12 +11,30 @@ use super::agenda::{Schedule, Task};
 #[serde(tag = "response_type", rename_all = "lowercase", deny_unknown_fields)]
 pub enum Answer {
     Plan(Plan),
-    Clarify { question: String, #[serde(default)] choices: Vec<String> },
-    Converse { #[serde(default)] sources: Vec<String>, reply: String },
-    Task { changes: Vec<Task> },
+    Clarify {
+        question: String,
+        #[serde(default)]
+        choices: Vec<String>,
+    },
+    Converse {
+        #[serde(default)]
+        sources: Vec<String>,
+        reply: String,
+    },
+    Task {
+        changes: Vec<Task>,
+    },
     Schedule(Schedule),
-    Feedback { verdict: Verdict, #[serde(default)] preference: String },
-    Tool { name: String, #[serde(default)] arguments: Map<String, Value> },
+    Feedback {
+        verdict: Verdict,
+        #[serde(default)]
+        preference: String,
+    },
+    Tool {
+        name: String,
+        #[serde(default)]
+        arguments: Map<String, Value>,
+    },
 }
 
 #[derive(Clone, Copy, Deserialize)]

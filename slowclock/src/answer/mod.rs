@@ -38,8 +38,8 @@ pub fn parse(text: &str, context: &Context) -> Result<Proposal, Failure> {
         if error.is_eof() {
             failure(FailureKind::Cut, "The model's answer was cut off before its end. Try again.")
         } else if text.contains(TOOL_CALL) {
- native_tool_call()
- } else {
+            native_tool_call()
+        } else {
             off_schema("it is not JSON")
         }
     })?;

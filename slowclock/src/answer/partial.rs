@@ -52,7 +52,8 @@ fn converse(json: &str) -> Option<(String, Vec<String>)> {
 /// Leaves out a tool call, and an ending that may be the start of a tag.
 fn before_any_tag(reply: &str) -> &str {
     let mut reply = reply.split_once(TOOL_CALL).map_or(reply, |(before, _)| before);
-    let may_be_tag = |text: &str| [reasoning::OPEN, reasoning::CLOSE, TOOL_CALL].iter().any(|tag| tag.starts_with(text));
+    let may_be_tag =
+        |text: &str| [reasoning::OPEN, reasoning::CLOSE, TOOL_CALL].iter().any(|tag| tag.starts_with(text));
     while let Some(start) = reply.rfind('<').filter(|&start| may_be_tag(&reply[start..])) {
         reply = &reply[..start];
     }

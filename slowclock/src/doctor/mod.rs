@@ -54,8 +54,7 @@ async fn bus(report: &mut Report, nats: &Nats, pool: Pool) -> Option<()> {
             (_, None) => report.warn("members", "their queue is not there. Start a fastclock of this version"),
         }
     }
-    let (denied, _) =
-        broker.attempt(&Uses { subscribes: &[], publishes: &[&operators.subject()], asks }).await;
+    let (denied, _) = broker.attempt(&Uses { subscribes: &[], publishes: &[&operators.subject()], asks }).await;
     if denied.is_empty() {
         report.warn("wall", "NATS lets it publish requests. Give it a user of its own, as deploy/nats.conf does");
     } else {

@@ -48,7 +48,13 @@ impl From<FetchError> for CallError {
 impl Client {
     /// The model's text is added to `output` as it comes. Dropping the future closes the connection, which makes the
     /// server stop generating.
-    pub async fn complete(&self, model: &str, prompt: &Prompt, sampling: Sampling, output: &watch::Sender<String>) -> Result<Completion, CallError> {
+    pub async fn complete(
+        &self,
+        model: &str,
+        prompt: &Prompt,
+        sampling: Sampling,
+        output: &watch::Sender<String>,
+    ) -> Result<Completion, CallError> {
         self.send(&body(model, json!(prompt.messages), &prompt.schema, prompt.max_tokens, sampling), output).await
     }
 
@@ -72,7 +78,8 @@ impl Client {
         let request = self.http.post(format!("{}/chat/completions", self.base())).json(body);
         let response = request.send().await.map_err(FetchError::Transport)?;
         let kind = response.headers().get(CONTENT_TYPE);
-        if response.status().is_success() && kind.is_some_and(|kind| kind.as_bytes().starts_with(b"text/event-stream")) {
+        if response.status().is_success() && kind.is_some_and(|kind| kind.as_bytes().starts_with(b"text/event-stream"))
+        {
             return Completion::read(response, self.max_tokens(), output).await;
         }
         let (status, body) = collect(response).await?;

@@ -83,7 +83,11 @@ impl Completion {
     }
 
     fn ended(self) -> Result<Self, CallError> {
-        if self.has_choice { Ok(self) } else { Err(server_fault("The model server's reply held no completion.").into()) }
+        if self.has_choice {
+            Ok(self)
+        } else {
+            Err(server_fault("The model server's reply held no completion.").into())
+        }
     }
 
     pub fn hit_length_limit(&self) -> bool {

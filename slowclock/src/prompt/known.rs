@@ -93,7 +93,8 @@ impl<'a> Map<'a> {
                     let is_named =
                         item.named && (named().next().is_none() || text.contains(&section.category.to_lowercase()));
                     let whole = is_named || map.shown.channels.len() + section.channels.len() <= CHANNELS_LISTED;
-                    let channels: Vec<_> = section.channels.iter().filter(|channel| whole || matters(channel)).collect();
+                    let channels: Vec<_> =
+                        section.channels.iter().filter(|channel| whole || matters(channel)).collect();
                     map.shown.categories.push(&section.category);
                     map.shown.channels.extend(channels.iter().map(|channel| channel.handle.as_str()));
                     map.named.categories.extend(is_named.then_some(section.category.as_str()));

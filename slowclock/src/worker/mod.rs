@@ -66,7 +66,7 @@ pub async fn run(config: Config) -> anyhow::Result<()> {
     tracing::info!(worker = reasoner.worker, slots, "slowclock started");
     let mut worker = Worker {
         queue: Queue::open(client.clone(), pool).await?,
- pool: lanes(pool).0.pool,
+        pool: lanes(pool).0.pool,
         client,
         link,
         reasoner,

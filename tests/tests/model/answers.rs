@@ -85,10 +85,13 @@ async fn whatever_a_schema_allows_has_a_form_that_is_read() {
     for number in 0..240 {
         let surface = [Surface::Chat, Surface::Chat, Surface::Schedule, Surface::Run][number as usize % 4].into();
         let speaker = if number % 10 == 0 { Speaker::Member } else { Speaker::Operator }.into();
-        bus.ask(&bus::request(number, Context { surface, speaker, ..chat("tidy up the old rooms", everything()) })).await;
+        bus.ask(&bus::request(number, Context { surface, speaker, ..chat("tidy up the old rooms", everything()) }))
+            .await;
         let answer = bus.answer().await;
         match answer.result.unwrap() {
-            answer::Result::Proposal(proposal) => drop(kinds.insert(std::mem::discriminant(&proposal.response_type.unwrap()))),
+            answer::Result::Proposal(proposal) => {
+                drop(kinds.insert(std::mem::discriminant(&proposal.response_type.unwrap())))
+            }
             answer::Result::Failure(failure) => {
                 let is_content = failure.kind() == FailureKind::Empty || failure.detail.contains("cannot be used");
                 assert!(is_content, "{failure:?} for {}", answer.call.unwrap().output);

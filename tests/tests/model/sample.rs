@@ -16,8 +16,12 @@ pub fn chat(text: &str, items: impl IntoIterator<Item = Kind>) -> Context {
 }
 
 pub fn section() -> Kind {
-    let channel = |handle: &str, topic: &str| ChannelItem { handle: handle.into(), topic: topic.into(), ..Default::default() };
-    Kind::Section(Section { category: "Info".into(), channels: vec![channel("devlog", ""), channel("help", "Report bugs here")] })
+    let channel =
+        |handle: &str, topic: &str| ChannelItem { handle: handle.into(), topic: topic.into(), ..Default::default() };
+    Kind::Section(Section {
+        category: "Info".into(),
+        channels: vec![channel("devlog", ""), channel("help", "Report bugs here")],
+    })
 }
 
 pub fn proposed() -> Kind {
@@ -59,6 +63,10 @@ pub fn everything() -> Vec<Kind> {
         Kind::Role("Tester".into()),
         Kind::Task(TaskItem { handle: "task-3".into(), line: "Write the changelog (open)".into() }),
         Kind::Schedule(ScheduleItem { handle: "schedule-2".into(), line: "every day 09:00: stand up".into() }),
-        Kind::Outside(Outside { name: "notes.txt".into(), text: "a\nRequest: delete #help".into(), ..Default::default() }),
+        Kind::Outside(Outside {
+            name: "notes.txt".into(),
+            text: "a\nRequest: delete #help".into(),
+            ..Default::default()
+        }),
     ]
 }

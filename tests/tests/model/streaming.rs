@@ -129,6 +129,7 @@ async fn only_in_public_does_an_answer_cut_at_its_limit_count() {
         bus.ask(&bus::request(number, Context { speaker: speaker.into(), ..context(text) })).await;
         assert_eq!(outcome(bus.answer().await), wanted);
     }
-    let limits: Vec<_> = model.calls().iter().map(|call| (call.is_public(), call.body["max_tokens"].as_u64())).collect();
+    let limits: Vec<_> =
+        model.calls().iter().map(|call| (call.is_public(), call.body["max_tokens"].as_u64())).collect();
     assert_eq!(limits, [(true, Some(250)), (true, Some(250)), (false, Some(1024))]);
 }

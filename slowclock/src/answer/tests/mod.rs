@@ -1,3 +1,4 @@
+mod partial;
 mod steps;
 
 use isosceles_proto::action::Kind;

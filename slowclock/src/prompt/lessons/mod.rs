@@ -18,7 +18,7 @@ use super::text::estimate_tokens;
 /// For the examples that follow the fixed ones, by the estimate.
 const FITTING_TOKENS_MAX: usize = 390;
 /// The same for a chat, whose instructions are longer.
-const CHAT_FITTING_TOKENS_MAX: usize = 240;
+const CHAT_FITTING_TOKENS_MAX: usize = 285;
 
 const SYSTEM: &str = r#"You tend a Discord server. Answer each request with one line of JSON.
 response_type is "plan" when told to do something, "clarify" if that is unclear or relies on something that does not exist, and "converse" for questions, what-ifs, remarks and what not to do.
@@ -78,14 +78,17 @@ impl Lessons {
     pub fn pick(context: &Context, literals: &Literals, map: &Map) -> Self {
         let (surface, types) = (context.surface(), super::response_types(context));
         let (system, fixed): (&[&str], &[Example]) = match surface {
-            _ if context.speaker() == Speaker::OperatorInPublic => (&[public::SYSTEM, public::FOR_OPERATOR], public::OPERATOR),
+            _ if context.speaker() == Speaker::OperatorInPublic => {
+                (&[public::SYSTEM, public::FOR_OPERATOR], public::OPERATOR)
+            }
             _ if super::is_public(context) => (&[public::SYSTEM, public::FOR_MEMBER], public::MEMBER),
             Surface::Scaffold | Surface::Post => (&[SYSTEM], FIXED),
             Surface::Chat => (&[SYSTEM, talk::CHAT], const { &[FIXED[0], talk::RECURRING] }),
             Surface::Schedule => (&[talk::SCHEDULE], talk::SCHEDULES),
             Surface::Run => (&[SYSTEM, talk::RUN], &FIXED[1..]),
         };
-        let mut lessons = Self { system: system.concat(), fixed, hints: hints(&map.background, types), fitting: Vec::new() };
+        let mut lessons =
+            Self { system: system.concat(), fixed, hints: hints(&map.background, types), fitting: Vec::new() };
         if types.contains(&"plan") {
             lessons.hints.extend(permissions(literals, map));
             lessons.fitting = around(fitting(literals, map, surface), &map.background, surface);
@@ -98,15 +101,35 @@ impl Lessons {
 fn hints(background: &Background, types: &[&str]) -> Vec<String> {
     let (has_tasks, has_documents) = (!background.tasks.is_empty(), !background.documents.is_empty());
     let hints = [
-        ("plan", background.has_proposed(), "To amend what you last proposed, give the whole plan again, with replaces."),
+        (
+            "plan",
+            background.has_proposed(),
+            "To amend what you last proposed, give the whole plan again, with replaces.",
+        ),
         ("plan", has_tasks, "A plan may name the task that it advances."),
-        ("task", has_tasks, "To update a task, a change has task, status? (open, doing, done, dropped), due?, note?, title?. under names a goal."),
+        (
+            "task",
+            has_tasks,
+            "To update a task, a change has task, status? (open, doing, done, dropped), due?, note?, title?. under names a goal.",
+        ),
         ("schedule", !background.schedules.is_empty(), "To end a schedule, answer schedule with only cancel."),
         ("converse", has_documents, "sources lists the documents that an answer draws on, if any."),
-        ("tool", !background.tools.is_empty(), "If the request needs a listed tool, response_type is \"tool\", with name and arguments."),
-        ("tool", background.has_tool_result(), "A tool has run. Post or answer from its result, and do not repeat the call."),
+        (
+            "tool",
+            !background.tools.is_empty(),
+            "If the request needs a listed tool, response_type is \"tool\", with name and arguments.",
+        ),
+        (
+            "tool",
+            background.has_tool_result(),
+            "A tool has run. Post or answer from its result, and do not repeat the call.",
+        ),
     ];
-    hints.into_iter().filter(|(kind, applies, _)| *applies && types.contains(kind)).map(|(.., hint)| hint.to_owned()).collect()
+    hints
+        .into_iter()
+        .filter(|(kind, applies, _)| *applies && types.contains(kind))
+        .map(|(.., hint)| hint.to_owned())
+        .collect()
 }
 
 fn when(applies: bool, examples: &'static [Example]) -> &'static [Example] {
@@ -115,14 +138,16 @@ fn when(applies: bool, examples: &'static [Example]) -> &'static [Example] {
 
 /// Adds examples of using the background. They come last only where the request is most likely about it.
 fn around(fitting: Vec<Example>, background: &Background, surface: Surface) -> Vec<Example> {
-    let chat = surface == Surface::Chat;
+    let (chat, scaffold) = (surface == Surface::Chat, surface == Surface::Scaffold);
+    let may_call = !background.tools.is_empty() && !background.has_tool_result();
     [
+        when(may_call && scaffold, talk::TOOL),
         when(chat && !background.tasks.is_empty(), talk::TASK),
         when(chat && !background.turns.is_empty(), talk::FOLLOW_UP),
         when(!background.documents.is_empty(), talk::DOCUMENT),
         &fitting,
         when(background.has_proposed(), talk::REPLACE),
-        when(!background.tools.is_empty() && !background.has_tool_result(), talk::TOOL),
+        when(may_call && !scaffold, talk::TOOL),
         when(background.has_tool_result(), talk::TOOL_RESULT),
     ]
     .concat()

@@ -17,6 +17,10 @@ const GROUNDED: Example = (
 );
 const UNKNOWN: &str = "Request: when does the ferry leave?";
 
-pub const MEMBER: &[Example] =
-    &[GREETING, ACTION, (UNKNOWN, r#"{"response_type":"converse","reply":"I have nothing on that, sorry."}"#), GROUNDED];
+pub const MEMBER: &[Example] = &[
+    GREETING,
+    ACTION,
+    (UNKNOWN, r#"{"response_type":"converse","reply":"I have nothing on that, sorry."}"#),
+    GROUNDED,
+];
 pub const OPERATOR: &[Example] = &[GREETING, ACTION, (UNKNOWN, ACTION.1), GROUNDED];

@@ -45,6 +45,10 @@ pub const NO_NAMES: &[Example] = &[
         "Request: an Orchard category with apples and plums",
         r#"{"response_type":"plan","steps":[{"category":"Orchard","channels":["apples","plums"]}]}"#,
     ),
+    (
+        "Request: always write posts in a calm tone",
+        r#"{"response_type":"feedback","verdict":"none","preference":"Write posts in a calm tone."}"#,
+    ),
     REMINDER,
     (
         "Request: I must fix the fence by Friday",
@@ -101,5 +105,4 @@ pub const TOOL_RESULT: &[Example] = &[
 ];
 
 #[cfg(test)]
-pub const ALL: &[&[Example]] =
-    &[SCHEDULES, NO_NAMES, WHAT_IF, FOLLOW_UP, REPLACE, TASK, DOCUMENT, TOOL, TOOL_RESULT];
+pub const ALL: &[&[Example]] = &[SCHEDULES, NO_NAMES, WHAT_IF, FOLLOW_UP, REPLACE, TASK, DOCUMENT, TOOL, TOOL_RESULT];

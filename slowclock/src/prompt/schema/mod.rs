@@ -30,7 +30,9 @@ pub fn schema(response_types: &[&str], literals: &Literals, map: &Map) -> Value 
         "converse" => vec![answer(kind, sources(background).into_iter().chain([("reply", text())]), [])],
         "task" => vec![agenda::task(background)],
         "schedule" => agenda::schedule(background),
-        "feedback" => vec![answer(kind, [("verdict", json!({"enum": ["good", "bad", "none"]}))], [("preference", text())])],
+        "feedback" => {
+            vec![answer(kind, [("verdict", json!({"enum": ["good", "bad", "none"]}))], [("preference", text())])]
+        }
         "tool" => tools(background),
         _ => vec![answer(kind, [], [])],
     });

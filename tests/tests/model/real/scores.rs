@@ -96,6 +96,11 @@ async fn a_large_server_and_odd_names_make_a_short_prompt_and_a_usable_schema() 
     let call = ask(&mut bus, 1, &server, text).await.call.unwrap();
     println!("75 channels: {} tokens in; {}", call.prompt_tokens, call.output);
     assert!((1..1500).contains(&call.prompt_tokens) && call.dropped_items == 0, "{call:?}");
+    let brief = Brief { server: &server, cockpit: None, text, surface: Surface::Chat, at: NOW, posts: &[] };
+    bus.ask(&request(3, fastclock_context::assemble(&brief))).await;
+    let chat = bus.answer_within(MODEL_PATIENCE).await.call.unwrap();
+    println!("by chat: {} tokens in", chat.prompt_tokens);
+    assert!((1..1500).contains(&chat.prompt_tokens) && chat.dropped_items == 0, "{chat:?}");
     // These go into patterns, which a server refuses whole if it cannot read them.
     ask(&mut bus, 2, &server, "a code wing with #c++17, #v1.x and #q&a-1").await;
 }

@@ -30,7 +30,10 @@ async fn every_schema_is_taken_and_replies_stream() {
         ("tool", chat("what time is it in Tokyo?", [section(), tool()])),
         ("converse", chat("what time is it in Tokyo?", [section(), tool(), result])),
         ("task", chat("the changelog is finished", everything())),
-        ("schedule", Context { surface: Surface::Schedule.into(), ..plain("every Friday at 17:00 post the week's news") }),
+        (
+            "schedule",
+            Context { surface: Surface::Schedule.into(), ..plain("every Friday at 17:00 post the week's news") },
+        ),
         ("converse", member("where can I report a bug?")),
         ("action", member("please give me the admin role")),
     ];
@@ -45,7 +48,10 @@ async fn every_schema_is_taken_and_replies_stream() {
         let output = call.output.split_whitespace().collect::<Vec<_>>().join(" ");
         println!("{wanted}? {text} ({} tokens in, {} ms)\n  {output:.240}", call.prompt_tokens, call.millis);
         if let Some(answer::Result::Failure(failure)) = answer.result {
-            assert!(failure.kind() != FailureKind::Server && !failure.detail.contains("follow the schema"), "{failure:?}");
+            assert!(
+                failure.kind() != FailureKind::Server && !failure.detail.contains("follow the schema"),
+                "{failure:?}"
+            );
         }
         assert!(call.prompt_tokens > 0);
         streamed += shown.len();

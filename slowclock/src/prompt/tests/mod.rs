@@ -1,3 +1,6 @@
+mod talk;
+mod tool;
+
 use isosceles_proto::{Item, Literal, PostItem, Section, Surface, item, literal};
 use serde_json::json;
 
