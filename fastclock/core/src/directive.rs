@@ -284,8 +284,8 @@ impl Directive {
     }
 
     pub(crate) fn lane(&self) -> Lane {
- if self.strong { Lane::STRONG } else { Lane::OPERATOR }
-}
+        if self.strong { Lane::STRONG } else { Lane::OPERATOR }
+    }
 
     pub fn planned(&self) -> &[Step] {
         self.plan.as_ref().map_or(&[], Plan::steps)
