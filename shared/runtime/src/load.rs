@@ -81,7 +81,8 @@ impl Config {
     }
 }
 
-/// A variable's key and value. Values stay text until their type is known, or a password of digits would become a number.
+/// A variable's key and value. Values stay text until their type is known, or a password of digits would become a
+/// number.
 fn setting(name: &str, text: String) -> Result<(String, Value), &'static str> {
     let key = name.to_lowercase().replace("__", ".");
     let items = || text.split([',', ' ', '[', ']', '"', '\'']).filter(|item| !item.is_empty()).collect::<Vec<_>>();

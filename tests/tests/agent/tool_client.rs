@@ -64,6 +64,13 @@ fn value(name: &str, text: &str) -> Values {
     vec![(name.into(), text.into())]
 }
 
+/// The script gets the toolbox's command line as its arguments.
+fn through_shell(server: &mut ServerSettings, script: &str) {
+    let Link::Stdio(program) = &mut server.link else { unreachable!() };
+    program.args.splice(..0, ["-c", script, "sh", TOOLBOX].map(Into::into));
+    program.command = "sh".into();
+}
+
 fn run<T>(work: impl Future<Output = T>) -> T {
     tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap().block_on(work)
 }
@@ -246,13 +253,15 @@ fn a_hanging_call_holds_up_no_other_and_is_cancelled_when_dropped() {
 #[test]
 fn a_server_that_dies_is_started_again_and_the_call_is_not_repeated() {
     for way in &WAYS[..2] {
-        let rig = Rig::start(way);
-        let mut registry = rig.reader.registry();
-        let down = std::thread::spawn(move || run(registry.wait_for(|now| now.tools().count() == 0)).unwrap().clone());
+        // It stays down while there is an effect, so that the fault cannot be missed.
+        let script = r#"test -e "${4#*=}" && exit 3; exec "$@""#;
+        let rig = Rig::with(way, |server| through_shell(server, script));
         assert_is(rig.act("box.append_then_die"), &["Lost", "stopped"]);
-        assert_says(down.join().unwrap().servers[0].fault.as_ref().unwrap(), &["exit status: 3", "started again"]);
+        wait_for("the fault", || rig.fault().is_some_and(|fault| fault.contains("(exit status: 3). It is started")));
+        assert_eq!((rig.registry().tools().count(), rig.file("effects")), (0, "once\n".into()));
+        std::fs::remove_file(rig.dir.path().join("effects")).unwrap();
         rig.assert_works();
-        assert_eq!(rig.file("effects"), "once\n");
+        assert_eq!(rig.file("effects"), "");
     }
 }
 
@@ -332,11 +341,7 @@ fn a_server_that_is_down_costs_only_its_own_tools() {
 #[test]
 #[cfg(target_os = "linux")]
 fn a_server_and_its_children_end_with_the_client_and_cannot_read_its_memory() {
-    let rig = Rig::with("--stubborn", |server| {
-        let Link::Stdio(program) = &mut server.link else { unreachable!() };
-        program.args.splice(..0, ["-c", r#""$@"; true"#, "sh", TOOLBOX].map(Into::into));
-        program.command = "sh".into();
-    });
+    let rig = Rig::with("--stubborn", |server| through_shell(server, r#""$@"; true"#));
     assert_eq!(rustix::process::dumpable_behavior(), Ok(rustix::process::DumpableBehavior::NotDumpable));
     let program = Path::new("/proc").join(rig.file("events").trim().trim_start_matches("started ")).join("exe");
     assert!(program.exists());
