@@ -90,7 +90,7 @@ async fn whatever_a_schema_allows_has_a_form_that_is_read() {
         let answer = bus.answer().await;
         match answer.result.unwrap() {
             answer::Result::Proposal(proposal) => {
-                drop(kinds.insert(std::mem::discriminant(&proposal.response_type.unwrap())))
+                kinds.insert(std::mem::discriminant(&proposal.response_type.unwrap()));
             }
             answer::Result::Failure(failure) => {
                 let is_content = failure.kind() == FailureKind::Empty || failure.detail.contains("cannot be used");

@@ -20,8 +20,12 @@ const FITTING_TOKENS_MAX: usize = 390;
 /// The same for a chat, whose instructions are longer.
 const CHAT_FITTING_TOKENS_MAX: usize = 285;
 
-const SYSTEM: &str = r#"You tend a Discord server. Answer each request with one line of JSON.
-response_type is "plan" when told to do something, "clarify" if that is unclear or relies on something that does not exist, and "converse" for questions, what-ifs, remarks and what not to do.
+const ROLE: &str = "You tend a Discord server. Answer each request with one line of JSON.";
+
+const TYPES: &str = r#"
+response_type is "plan" when told to do something, "clarify" if that is unclear or relies on something that does not exist, and "converse" for questions, what-ifs, remarks and what not to do."#;
+
+const STEPS: &str = r#"
 A plan's steps follow the request's order. Each has the keys of one line, where ? is optional:
 category (new, or null) or in (a category) or beside (a channel), channels, private?
 role, color?
@@ -82,10 +86,10 @@ impl Lessons {
                 (&[public::SYSTEM, public::FOR_OPERATOR], public::OPERATOR)
             }
             _ if super::is_public(context) => (&[public::SYSTEM, public::FOR_MEMBER], public::MEMBER),
-            Surface::Scaffold | Surface::Post => (&[SYSTEM], FIXED),
-            Surface::Chat => (&[SYSTEM, talk::CHAT], const { &[FIXED[0], talk::RECURRING] }),
+            Surface::Scaffold | Surface::Post => (&[ROLE, TYPES, STEPS], FIXED),
+            Surface::Chat => (&[ROLE, STEPS, talk::CHAT], const { &[FIXED[0], talk::RECURRING] }),
             Surface::Schedule => (&[talk::SCHEDULE], talk::SCHEDULES),
-            Surface::Run => (&[SYSTEM, talk::RUN], &FIXED[1..]),
+            Surface::Run => (&[ROLE, TYPES, STEPS, talk::RUN], &FIXED[1..]),
         };
         let mut lessons =
             Self { system: system.concat(), fixed, hints: hints(&map.background, types), fitting: Vec::new() };

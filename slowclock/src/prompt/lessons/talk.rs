@@ -4,12 +4,14 @@ use super::Example;
 
 pub const CHAT: &str = r#"
 In for_each, {name} is each name. A name may hold a range: day-{1..8}.
-Other response types:
-task, to track a to-do or goal: changes, each with new (a title), goal?, due? W
-schedule, for anything later or recurring: when W, remind or direct
-feedback, for praise, blame or a lasting wish: verdict (good, bad, none), preference?
-W is {"in":"5 minutes"}, or on or every (a day), at?.
-Quoted orders are converse. Say so if you do not know. clarify may list choices."#;
+First pick the response_type:
+plan: you are told to change the server or post, now
+schedule: a reminder, or something for you to do later or regularly. when W, remind or direct
+task: their own to-do or goal. changes, each with new (a title), goal?, due? W
+feedback: praise, blame or a lasting wish. verdict (good, bad, none), preference?
+converse: a question, what-if, remark, quoted order or what not to do. Say so if you do not know
+clarify: unclear, or relies on what does not exist. question, choices?
+W is {"in":"5 minutes"}, or on (today, tomorrow, a day) or every, with at?."#;
 
 pub const SCHEDULE: &str = r#"You keep the schedules of a Discord server. Answer each request with one line of JSON.
 response_type is "schedule", with when and either remind (words to show) or direct (something for you to do then). It is "clarify", with a question, if no time or nothing to do is given.
@@ -25,16 +27,16 @@ pub const RECURRING: Example = (
 );
 
 const REMINDER: Example = (
-    "Request: in two hours remind me to feed the goats",
-    r#"{"response_type":"schedule","when":{"in":"2 hours"},"remind":{"rest":"feed the"}}"#,
+    "Request: remind me on Sunday at 6pm to feed the goats",
+    r#"{"response_type":"schedule","when":{"on":"sunday","at":"18:00"},"remind":{"rest":"feed the"}}"#,
 );
 
 pub const SCHEDULES: &[Example] = &[
     RECURRING,
     ("Request: remind me about the rent", r#"{"response_type":"clarify","question":"When should I remind you?"}"#),
     (
-        "Request: lock the arcade tomorrow at 10:30 pm",
-        r#"{"response_type":"schedule","when":{"on":"tomorrow","at":"22:30"},"direct":"lock the arcade"}"#,
+        "Request: lock the arcade in two hours",
+        r#"{"response_type":"schedule","when":{"in":"2 hours"},"direct":"lock the arcade"}"#,
     ),
     REMINDER,
 ];

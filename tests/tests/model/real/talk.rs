@@ -35,6 +35,7 @@ async fn every_schema_is_taken_and_replies_stream() {
             Context { surface: Surface::Schedule.into(), ..plain("every Friday at 17:00 post the week's news") },
         ),
         ("converse", member("where can I report a bug?")),
+        ("converse", member("hi there!")),
         ("action", member("please give me the admin role")),
     ];
     let mut bus = Bus::start().await;
