@@ -9,6 +9,7 @@ mod invite;
 mod ledger_cli;
 mod meters;
 mod monitor;
+mod opening;
 mod queries;
 mod recall;
 mod run;

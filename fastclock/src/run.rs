@@ -27,11 +27,9 @@ pub fn run(config: Config) -> Result<()> {
     isosceles_runtime::log::init(&config.log);
     let token = config.discord.token()?;
     // Before any connection, so that a second fastclock or a damaged ledger changes nothing.
-    let mut book = Book::default();
     let folder = Folder::lock(&config.ledger.dir)?;
     isosceles_runtime::http::serve(&config.http, meters::register, meters::health)?;
-    let ledger = Ledger::open(folder, crate::now(), |record| book.apply(&record))?;
-    tracing::info!(dir = %config.ledger.dir.display(), entries = ledger.head().seq, "verified the ledger");
+    let (ledger, book) = crate::opening::open(folder)?;
     isosceles_runtime::block_on(serve(config, token, ledger, book))
 }
 

@@ -97,7 +97,8 @@ async fn a_large_server_and_odd_names_make_a_short_prompt_and_a_usable_schema() 
     let call = ask(&mut bus, 1, &server, text).await.call.unwrap();
     println!("75 channels: {} tokens in; {}", call.prompt_tokens, call.output);
     assert!((1..1500).contains(&call.prompt_tokens) && call.dropped_items == 0, "{call:?}");
-    let brief = Brief { server: &server, cockpit: None, text, surface: Surface::Chat, at: NOW, posts: &[] };
+    let desk = Default::default();
+    let brief = Brief::new(&server, &desk, text, Surface::Chat, NOW);
     bus.ask(&request(3, fastclock_context::assemble(&brief, &Default::default()))).await;
     let chat = bus.answer_within(MODEL_PATIENCE).await.call.unwrap();
     println!("by chat: {} tokens in", chat.prompt_tokens);
