@@ -15,7 +15,7 @@ help:
 	@echo 'make test-install test the archive and cargo install, outside the checkout  [PROFILE=…]'
 	@echo 'make dist         pack the binaries, systemd units and manual into dist/  [PROFILE=…]'
 	@echo 'make lint         rustfmt, clippy, shellcheck and the Python checks'
-	@echo 'make bench        measure acknowledgement time and memory'
+	@echo 'make bench        measure times, prompt sizes and memory  [ONLY=…]'
 
 demo: nats release
 	@scripts/demo
@@ -52,7 +52,7 @@ lint:
 	$(WITH_TOOLS) tests/judges/lint
 
 bench: nats release
-	$(WITH_TOOLS) cargo run --release --bin bench
+	scripts/with-model cargo run --release --bin bench -- $(ONLY)
 
 build:
 	cargo build --workspace --all-targets

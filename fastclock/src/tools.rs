@@ -25,12 +25,12 @@ pub async fn announce(mut registry: watch::Receiver<Arc<Registry>>, inbox: Inbox
 }
 
 pub fn settings(config: &Config) -> Result<Vec<ServerSettings>, ConfigError> {
-    let convert = |Server { name, reach, values, gated_values, read_only, timeout, secrets }| {
+    let convert = |Server { name, reach, values, gated_values, arguments, read_only, timeout, secrets }| {
         let link = match reach {
             Reach::Command { command, args, cwd } => Link::Stdio(Program { command, args, cwd }),
             Reach::Url(url) => Link::Http(url),
         };
-        ServerSettings { name, link, values, gated_values, read_only, timeout, secrets }
+        ServerSettings { name, link, values, gated_values, arguments, read_only, timeout, secrets }
     };
     Ok(config.tool_servers()?.into_iter().map(convert).collect())
 }

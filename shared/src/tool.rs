@@ -1,5 +1,7 @@
 //! What the agent knows of the tools that MCP servers offer.
 
+use serde_json::Value;
+
 /// In bytes, of what one call returns. The rest is cut off.
 pub const RESULT_SIZE_MAX: usize = 16 * 1024;
 
@@ -25,6 +27,8 @@ pub struct Tool {
     pub description: String,
     /// The JSON Schema of its arguments, as JSON.
     pub schema: String,
+    /// The arguments that the configuration fills in where a call leaves them out.
+    pub usual: Vec<(String, String)>,
     /// By the operator's configuration, and nothing else.
     pub read_only: bool,
     /// What its server claims, such as `read-only` or `destructive`. It decides nothing.
@@ -53,6 +57,20 @@ impl Registry {
 }
 
 impl Tool {
+    /// Its schema without the usual arguments: what is left for a model or an operator to say.
+    pub fn open_schema(&self) -> Value {
+        let mut schema: Value = serde_json::from_str(&self.schema).unwrap_or_default();
+        for (name, _) in &self.usual {
+            schema.get_mut("properties").and_then(Value::as_object_mut).map(|all| all.shift_remove(name));
+            schema
+                .get_mut("required")
+                .and_then(Value::as_array_mut)
+                .into_iter()
+                .for_each(|all| all.retain(|it| it != name));
+        }
+        schema
+    }
+
     /// A call that was checked against one schema is not sent to a tool that now has another.
     pub fn schema_hash(&self) -> String {
         crate::sha256(self.schema.as_bytes())

@@ -142,7 +142,7 @@ fn tools(brief: &Brief, subject: &str) -> Vec<Kind> {
         Kind::Tool(ToolItem {
             name: tool.name.clone(),
             description,
-            schema: tool.schema.clone(),
+            schema: tool.open_schema().to_string(),
             read_only: tool.read_only,
         })
     };

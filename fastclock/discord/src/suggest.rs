@@ -37,7 +37,7 @@ pub fn choices(data: &InteractionData, registry: &Registry) -> Vec<Value> {
 
 /// The required arguments, to fill in.
 pub fn template(tool: &Tool) -> String {
-    let schema: Value = serde_json::from_str(&tool.schema).unwrap_or_default();
+    let schema = tool.open_schema();
     let blank = |name: &str| match schema["properties"][name]["type"].as_str() {
         Some("integer" | "number") => json!(0),
         Some("boolean") => json!(false),

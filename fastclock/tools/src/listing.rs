@@ -77,7 +77,9 @@ impl Listing {
                 (claims.open_world_hint, "open-world"),
             ]
         });
+        let takes = |name: &str| offered.input_schema.get("properties").is_some_and(|all| all.get(name).is_some());
         let tool = Tool {
+            usual: server.arguments.clone().into_iter().filter(|(name, _)| takes(name)).collect(),
             name,
             description: description.trim().chars().take(DESCRIPTION_LENGTH_MAX).collect(),
             schema,

@@ -1,6 +1,7 @@
 //! How to reach a server. Whatever could hold a secret is a `SecretString`, which `Debug` leaves out.
 
 use std::cmp::Reverse;
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -24,6 +25,8 @@ pub struct ServerSettings {
     pub values: Values,
     /// More of them, for a second process or connection that takes only consequential calls.
     pub gated_values: Values,
+    /// For each tool that takes them.
+    pub arguments: BTreeMap<String, String>,
     /// Tools by their own names.
     pub read_only: Vec<String>,
     /// For one call.

@@ -182,6 +182,8 @@ pub struct ToolServer {
     pub headers: BTreeMap<String, Text>,
     /// For a second connection, which takes the consequential calls.
     pub gated_headers: BTreeMap<String, Text>,
+    /// Text arguments that every tool of its that takes one gets, so that a model need not know them.
+    pub arguments: BTreeMap<String, String>,
     /// The tools that run without an approval.
     pub read_only: Vec<String>,
     pub timeout_seconds: Option<NonZeroU32>,

@@ -95,7 +95,13 @@ fn setting(name: &str, text: String) -> Result<(String, Value), &'static str> {
         // A variable's name keeps its case, and no shell allows the hyphens of a header's.
         ["tools", "servers", server, table, _] => {
             let last = name.splitn(5, "__").last().unwrap_or_default();
-            let last = if table.ends_with("headers") { last.replace('_', "-") } else { last.to_owned() };
+            let last = if table == "arguments" {
+                last.to_lowercase()
+            } else if table.ends_with("headers") {
+                last.replace('_', "-")
+            } else {
+                last.to_owned()
+            };
             return Ok((format!("tools.servers.{server}.{table}.{last}"), text.into()));
         }
         _ => text.into(),

@@ -5,19 +5,38 @@ use std::collections::HashSet;
 use isosceles_tests::stack::Stack;
 use serde_json::Value;
 
-/// The calls that change the server: all but reads, answers to interactions, commands, and cards in the cockpit.
+/// The calls that change the server: all but reads, answers to interactions, commands, cards in the cockpit, and
+/// replies to those who spoke to the bot.
 pub fn writes(stack: &Stack) -> Vec<Value> {
+    let (requests, ledger) = (stack.requests(), stack.ledger());
     let cockpits: Vec<_> = stack
         .events("configured")
         .iter()
         .map(|setup| format!("/channels/{}/messages", setup["cockpit"].as_str().unwrap()))
         .collect();
-    let is_write = |request: &Value| {
+    let spoken = |id: &Value| {
+        let is_it = |entry: &Value| {
+            entry["interaction"].as_str().zip(id.as_str()).is_some_and(|(ours, id)| id.starts_with(ours))
+        };
+        ledger.iter().any(is_it)
+    };
+    let replies: Vec<_> =
+        requests.iter().filter(|it| spoken(&it["body"]["nonce"])).map(|it| &it["response"]["id"]).collect();
+    let is_reply = |request: &Value| {
+        let path = request["path"].as_str().unwrap();
+        let edits_one =
+            request["method"] == "PATCH" && replies.iter().any(|id| id.as_str().is_some_and(|id| path.ends_with(id)));
+        request["reason"].is_null() && (spoken(&request["body"]["nonce"]) || edits_one)
+    };
+    let is_write = |request: &&Value| {
         let path = request["path"].as_str().unwrap();
         let is_card = request["reason"].is_null() && cockpits.iter().any(|cockpit| path.starts_with(cockpit));
-        request["method"] != "GET" && (path.starts_with("/guilds/") || path.starts_with("/channels/")) && !is_card
+        request["method"] != "GET"
+            && (path.starts_with("/guilds/") || path.starts_with("/channels/"))
+            && !is_card
+            && !is_reply(request)
     };
-    stack.requests().into_iter().filter(is_write).collect()
+    requests.iter().filter(is_write).cloned().collect()
 }
 
 /// Judged by the request alone, so that a step which the agent puts in the wrong class would show.

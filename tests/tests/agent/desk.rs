@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, Mutex};
 
-use isosceles_tests::model::{Model, plan};
+use isosceles_tests::model::{Model, Reply, plan};
 use isosceles_tests::stack::{Answer, Builder, Stack, server_file};
 use serde_json::Value;
 
@@ -10,8 +10,8 @@ use crate::quick;
 
 pub struct Desk {
     pub stack: Stack,
-    _model: Model,
-    steps: Arc<Mutex<Vec<Value>>>,
+    pub model: Model,
+    replies: Arc<Mutex<Vec<Reply>>>,
 }
 
 impl std::ops::Deref for Desk {
@@ -28,16 +28,47 @@ impl Desk {
     }
 
     pub fn with(change: impl FnOnce(Builder) -> Builder) -> Self {
-        let steps: Arc<Mutex<Vec<Value>>> = Arc::default();
-        let next = steps.clone();
-        let model = Model::start(move |_| plan(next.lock().unwrap().clone()));
+        let replies = Arc::new(Mutex::new(vec![plan([])]));
+        let next = replies.clone();
+        let model = Model::start(move |_| {
+            let mut next = next.lock().unwrap();
+            if next.len() > 1 { next.remove(0) } else { next[0].clone() }
+        });
         let builder = quick(&model).server(server_file("studio")).env("ISOSCELES_LIMITS__CREATES_PER_MINUTE", "200");
-        Self { stack: change(builder).start(), _model: model, steps }
+        Self { stack: change(builder).start(), model, replies }
     }
 
     /// `steps` is one step or a list of them.
     pub fn will_answer(&self, steps: Value) {
-        *self.steps.lock().unwrap() = steps.as_array().cloned().unwrap_or_else(|| vec![steps]);
+        self.will_reply([plan(steps.as_array().cloned().unwrap_or_else(|| vec![steps]))]);
+    }
+
+    /// One for each call. The last stays.
+    pub fn will_reply(&self, replies: impl IntoIterator<Item = Reply>) {
+        *self.replies.lock().unwrap() = replies.into_iter().collect();
+    }
+
+    /// The owner writes in the cockpit, or sends a command.
+    #[track_caller]
+    pub fn talk(&self, words: &str, reply: Reply) -> Answer {
+        self.will_reply([reply]);
+        if words.starts_with('/') { self.say("operator", words) } else { self.say_plain("operator", None, words) }
+    }
+
+    /// A command of the owner's that needs no model.
+    #[track_caller]
+    pub fn order(&self, words: &str) -> String {
+        self.say("operator", words).text()
+    }
+
+    /// Of the last call.
+    pub fn prompt(&self) -> String {
+        self.model.calls().pop().expect("a call").prompt()
+    }
+
+    pub fn restart(&self) {
+        self.kill("fastclock");
+        self.start("fastclock");
     }
 
     /// The owner sends a command, and the model answers with `steps`.

@@ -3,8 +3,10 @@
 mod approvals;
 mod audit;
 mod blueprint;
+mod chat;
 mod content;
 mod desk;
+mod feedback;
 mod gate;
 mod ledger;
 mod operating;
@@ -14,6 +16,7 @@ mod reorganize;
 mod scaffold;
 mod setup;
 mod tool_client;
+mod tools;
 mod undo;
 mod walls;
 
@@ -40,6 +43,13 @@ fn quick(model: &Model) -> Builder {
 fn assert_says(text: &str, parts: &[&str]) {
     for part in parts {
         assert!(text.contains(part), "no {part:?} in:\n{text}");
+    }
+}
+
+#[track_caller]
+fn assert_omits(text: &str, parts: &[&str]) {
+    for part in parts {
+        assert!(!text.contains(part), "{part:?} is in:\n{text}");
     }
 }
 

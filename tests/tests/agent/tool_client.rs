@@ -57,7 +57,16 @@ fn program(command: &str, args: &[String]) -> Link {
 
 fn settings(name: &str, link: Link) -> ServerSettings {
     let (name, read_only) = (name.into(), READ_ONLY.map(String::from).into());
-    ServerSettings { name, link, values: vec![], gated_values: vec![], read_only, timeout: DEADLINE, secrets: vec![] }
+    ServerSettings {
+        name,
+        link,
+        values: vec![],
+        gated_values: vec![],
+        arguments: [].into(),
+        read_only,
+        timeout: DEADLINE,
+        secrets: vec![],
+    }
 }
 
 fn value(name: &str, text: &str) -> Values {

@@ -1,8 +1,9 @@
 //! The desk at work: jots are carried out, and schedules come due. Also what other agents propose.
 
+use isosceles_shared::desk::Job;
 use isosceles_shared::event::{Event, Order, Origin, Outcome, StepResult};
 use isosceles_shared::step::Jot;
-use isosceles_shared::{Code, DirectiveId, GuildId, InteractionId, Millis, Reason, RoleId, StepNo, UserId};
+use isosceles_shared::{Code, DirectiveId, GuildId, InteractionId, Millis, Reason, RoleId, StepNo, UserId, Words};
 
 use super::Agent;
 use crate::{Effect, Operator};
@@ -42,12 +43,28 @@ impl Agent {
             let schedule = self.book.desk(guild).schedules.get(&number).map(|(schedule, _)| schedule.clone());
             // Otherwise it waits, and runs late.
             if let Some(schedule) = schedule.filter(|_| has_room && !self.draining && self.cockpit(guild).is_ok()) {
-                self.accept_own(guild, schedule.author, Order::Run { schedule: number, job: schedule.job });
+                self.accept_own(
+                    guild,
+                    schedule.author,
+                    Order::Run { schedule: number, job: self.placed_job(guild, schedule.job) },
+                );
                 let next = self.book.desk(guild).schedules.get(&number).map(|(_, next)| *next);
                 next.into_iter().for_each(|next| _ = self.is_due(next));
             }
         }
         later.into_iter().for_each(|(next, ..)| _ = self.is_due(next));
+    }
+
+    /// The model has to be told the channel that the operator gave apart from their words.
+    fn placed_job(&self, guild: GuildId, mut job: Job) -> Job {
+        let server = self.guilds.get(&guild).map(|guild| &guild.server);
+        if let Some((server, channel)) =
+            server.and_then(|server| Some((server, server.channels.get(&job.unattended?)?)))
+            && !Words::read(&job.text, server).names(&channel.name)
+        {
+            job.text = format!("in <#{}>: {}", channel.id, job.text);
+        }
+        job
     }
 
     /// For a directive that nobody sent through Discord.

@@ -19,7 +19,10 @@ impl<'a> Draft<'a> {
                 .reject(Code::BadArguments, format!("The arguments are over {} KiB.", ARGUMENTS_SIZE_MAX / 1024));
         }
         let arguments = match serde_json::from_str(if arguments.trim().is_empty() { "{}" } else { arguments }) {
-            Ok(object @ Value::Object(_)) => object,
+            Ok(Value::Object(mut given)) => {
+                tool.usual.iter().for_each(|(name, value)| _ = given.entry(name).or_insert(value.as_str().into()));
+                Value::Object(given)
+            }
             read => {
                 let cause = read.err().map_or(String::new(), |error| format!(" ({error})"));
                 let text = format!(r#"The arguments are not a JSON object{cause}. Write them as {{"name": "value"}}."#);

@@ -30,6 +30,7 @@ pub struct Server {
     /// Its environment or headers.
     pub values: Values,
     pub gated_values: Values,
+    pub arguments: BTreeMap<String, String>,
     pub read_only: Vec<String>,
     pub timeout: Duration,
     /// What came from variables and files, and what the URL may hold.
@@ -142,7 +143,8 @@ fn resolve(name: String, server: ToolServer, mut expander: Expander) -> Result<S
         (None, None) => return Err("it has no `command` or `url`; give it one".into()),
     };
     let timeout = Duration::from_secs(server.timeout_seconds.map_or(TIMEOUT_SECONDS, Into::into).into());
-    Ok(Server { name, reach, values, gated_values, read_only: server.read_only, timeout, secrets: expander.secrets })
+    let ToolServer { arguments, read_only, .. } = server;
+    Ok(Server { name, reach, values, gated_values, arguments, read_only, timeout, secrets: expander.secrets })
 }
 
 fn values(

@@ -1,7 +1,5 @@
 //! A blueprint's diff and validation, on a server at Discord's limits.
 
-use std::time::Instant;
-
 use fastclock_core::{Limits, Normalizer, Source};
 use isosceles_shared::blueprint::Blueprint;
 use isosceles_shared::{Kind, Permissions, Server, Words, sample};
@@ -41,18 +39,13 @@ fn diff(name: &str, server: &Server, file: &Blueprint) {
 }
 
 fn median<T>(work: impl Fn() -> T) -> f64 {
-    let time = |_| {
-        let began = Instant::now();
-        std::hint::black_box(work());
-        began.elapsed()
-    };
-    let mut times: Vec<_> = (0..RUNS).map(time).collect();
-    times.sort();
-    times[RUNS / 2].as_secs_f64() * 1000.0
+    let mut times: Vec<_> = (0..RUNS).map(|_| crate::timed(&work)).collect();
+    times.sort_by(f64::total_cmp);
+    times[RUNS / 2]
 }
 
 /// 20 categories of 24 channels, every other one private. @everyone and the bot have the last two of the 250 roles.
-fn full() -> Server {
+pub fn full() -> Server {
     let mut server = sample::server();
     let roles: Vec<_> = (0..248).map(|number| server.add_role(&format!("🎭 Team {number}"))).collect();
     for wing in 0..20 {

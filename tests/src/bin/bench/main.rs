@@ -1,6 +1,9 @@
-//! `make bench`: acknowledgement time and memory, through the real processes and the sandbox, and a blueprint's diff.
+//! `make bench`: times, sizes and memory, most of them through the real processes and the sandbox.
 
 mod blueprint;
+mod context;
+mod documents;
+mod tools;
 
 use std::process::Command;
 use std::time::Duration;
@@ -17,8 +20,21 @@ fn main() {
     if cfg!(debug_assertions) {
         panic!("figures from a debug build mean nothing; run `make bench`");
     }
-    blueprint::run();
+    let parts: [(&str, fn()); 4] =
+        [("blueprint", blueprint::run), ("context", context::run), ("tools", tools::run), ("clocks", clocks)];
+    let wanted: Vec<_> = std::env::args().skip(1).collect();
+    assert!(
+        wanted.iter().all(|name| parts.iter().any(|(known, _)| known == name)),
+        "ONLY takes {:?}",
+        parts.map(|it| it.0)
+    );
+    parts
+        .into_iter()
+        .filter(|(name, _)| wanted.is_empty() || wanted.iter().any(|it| it == name))
+        .for_each(|(_, run)| run());
+}
 
+fn clocks() {
     println!("\nAcknowledgement of /scaffold, from the gateway's dispatch to the callback (aim: under 1 ms)");
     println!("{:<44}{:>10}{:>10}", "", "p50 ms", "p99 ms");
     acknowledgements("model answering at once", SAMPLES, |_, _| ());
@@ -63,9 +79,20 @@ fn acknowledgements(name: &str, count: usize, prepare: impl Fn(&Stack, &Model)) 
     let (stack, model) = start();
     prepare(&stack, &model);
     let interactions = stack.burst("operator", "/scaffold wing {n}", count, count != BURST);
-    let mut times: Vec<_> = interactions.iter().map(|sent| millis(&sent["ack_us"])).collect();
+    percentiles(name, interactions.iter().map(|sent| millis(&sent["ack_us"])));
+}
+
+fn percentiles(name: &str, times: impl Iterator<Item = f64>) {
+    let mut times: Vec<_> = times.collect();
     times.sort_by(f64::total_cmp);
-    println!("  {name:<42}{:>10.2}{:>10.2}", times[count / 2], times[count * 99 / 100]);
+    println!("  {name:<42}{:>10.2}{:>10.2}", times[times.len() / 2], times[times.len() * 99 / 100]);
+}
+
+/// In milliseconds.
+fn timed<T>(work: impl FnOnce() -> T) -> f64 {
+    let began = std::time::Instant::now();
+    std::hint::black_box(work());
+    began.elapsed().as_secs_f64() * 1000.0
 }
 
 fn waiting(name: &str, prepare: impl Fn(&Stack, &Model)) {

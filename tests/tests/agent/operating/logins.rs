@@ -33,16 +33,17 @@ fn a_bad_token_ends_the_process_before_any_login() {
 }
 
 #[test]
-fn a_fatal_close_ends_the_process_after_one_login() {
-    for (code, exit, says) in [
-        (4014, 78, "refused the bot's gateway intents (code 4014). It asks only for Guilds"),
-        (4004, 78, "Discord refused the token"),
+fn a_fatal_close_ends_the_process_without_a_loop_of_logins() {
+    for (code, exit, logins, says) in [
+        // The second is without Message Content.
+        (4014, 78, 2, "refused the bot's gateway intents (code 4014)"),
+        (4004, 78, 1, "Discord refused the token"),
         // The next start asks how many shards it takes.
-        (4011, 1, "code 4011"),
+        (4011, 1, 1, "code 4011"),
     ] {
         let stack = discord(json!({"close_code": code}));
         ends(&mut clock(&stack, RUN), exit, &[says]);
-        assert_eq!(turned_away(&stack).len(), 1);
+        assert_eq!(turned_away(&stack).len(), logins);
     }
 }
 

@@ -1,4 +1,5 @@
 mod blueprint;
+mod desk;
 mod gated;
 mod world;
 
