@@ -252,7 +252,12 @@ fn finished(view: &View, outcome: &Outcome) -> Headline {
             });
             return (Tone::Good, "Noted".to_owned(), Vec::from_iter(on));
         }
-        Outcome::Ran { .. } if view.directive.tool_call().is_some() => {
+        // Its steps say it all.
+        Outcome::Ran { .. }
+            if !steps.is_empty()
+                && steps.iter().all(StepState::succeeded)
+                && !view.directive.planned().iter().any(Step::is_on_server) =>
+        {
             return (Tone::Good, "Done".to_owned(), Vec::new());
         }
         Outcome::Replaced { by } => (Tone::Quiet, "Replaced", vec![format!("Directive {by} has taken its place.")]),
