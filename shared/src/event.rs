@@ -259,7 +259,7 @@ pub enum StepResult {
     Unneeded,
     /// A tool answered. What it returned is kept beside the ledger.
     Returned {
-        hash: String,
+        payload: String,
         bytes: usize,
         cut: bool,
     },

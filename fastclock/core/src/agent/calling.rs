@@ -26,7 +26,7 @@ impl Agent {
                 let payload = Payload::of(&text);
                 let result = match failed {
                     true => StepResult::Failed(Code::ToolFailed.because(format!("{} reported an error.", call.tool))),
-                    false => StepResult::Returned { hash: payload.hash.clone(), bytes: text.len(), cut },
+                    false => StepResult::Returned { payload: payload.hash.clone(), bytes: text.len(), cut },
                 };
                 self.out.effects.push(Effect::Keep(payload));
                 (result, Some(if cut { text + "\n[The rest was cut off.]" } else { text }))
