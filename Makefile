@@ -1,6 +1,6 @@
 # Programs that are not on PATH are fetched into .tools/, as are models. Delete that folder to be rid of them.
 
-.PHONY: help demo test test-model test-judges test-compose test-install lint bench dist build release nats
+.PHONY: help demo test test-model test-judges test-compose test-install lint bench eval dist build release nats
 
 # macOS's make looks a simple command up before it applies a changed PATH, so recipes set it themselves.
 WITH_TOOLS = PATH="$(CURDIR)/.tools/bin:$$PATH"
@@ -16,6 +16,7 @@ help:
 	@echo 'make dist         pack the binaries, systemd units and manual into dist/  [PROFILE=…]'
 	@echo 'make lint         rustfmt, clippy, shellcheck and the Python checks'
 	@echo 'make bench        measure acknowledgement time and memory'
+	@echo 'make eval         score a model  [MODEL_URL=… MODEL=… RANDOM=seed ARGS=… PROFILE=…]'
 
 demo: nats release
 	@scripts/demo
@@ -53,6 +54,16 @@ lint:
 
 bench: nats release
 	$(WITH_TOOLS) cargo run --release --bin bench
+
+eval: PROFILE ?= dev
+eval: BINARIES = $${CARGO_TARGET_DIR:-target}/$(if $(filter dev,$(PROFILE)),debug,$(PROFILE))
+eval: nats
+	$(BUILD_BINARIES)
+ifdef RANDOM
+	$(WITH_TOOLS) "$(BINARIES)/random-eval" $(RANDOM) $(ARGS)
+else
+	$(WITH_TOOLS) scripts/with-model sh -c 'exec "$$0" eval --model-url "$$MODEL_URL" "$$@"' "$(BINARIES)/isosceles-sandbox" $(ARGS)
+endif
 
 build:
 	cargo build --workspace --all-targets

@@ -9,6 +9,7 @@ use isosceles_proto::{Presence, Traffic as Decoded, subject};
 use isosceles_runtime::config::Nats;
 use serde::Serialize;
 use serde_json::{Value, json};
+use tokio::task::AbortHandle;
 
 use crate::state::Sandbox;
 use crate::world::now_us;
@@ -32,11 +33,20 @@ pub struct Traffic {
     recent: VecDeque<Seen>,
     /// The latest announcement, and when it came.
     presence: Option<(Presence, Instant)>,
+    listener: Option<AbortHandle>,
 }
 
 impl Traffic {
     pub fn worker_heard_since(&self, moment: Instant) -> bool {
         self.presence.as_ref().is_some_and(|(_, heard)| *heard >= moment)
+    }
+
+    pub fn stop_listening(&mut self) {
+        self.listener.take().inspect(|listener| listener.abort());
+    }
+
+    pub fn worker(&self) -> Option<&Presence> {
+        self.presence.as_ref().map(|(presence, _)| presence)
     }
 
     pub fn report(&self) -> Value {
@@ -73,7 +83,8 @@ pub async fn listen(sandbox: Sandbox, url: &str) -> Result<()> {
     let (client, mut link) =
         isosceles_runtime::bus::connect(&Nats { url: url.parse()?, ..Nats::default() }, "sandbox").await?;
     let mut messages = client.subscribe(subject::ALL).await?;
-    tokio::spawn(async move {
+    let owner = sandbox.clone();
+    let listener = tokio::spawn(async move {
         let _connection = client;
         loop {
             tokio::select! {
@@ -83,5 +94,6 @@ pub async fn listen(sandbox: Sandbox, url: &str) -> Result<()> {
             }
         }
     });
+    owner.write(|state| state.traffic.listener = Some(listener.abort_handle()));
     Ok(())
 }

@@ -60,17 +60,22 @@ fn is_default<T: Default + PartialEq>(value: &T) -> bool {
     *value == T::default()
 }
 
+pub fn read_text(path: &Path) -> Result<String> {
+    let mut bytes = Vec::new();
+    std::fs::File::open(path)?.take(MAX_BYTES + 1).read_to_end(&mut bytes)?;
+    ensure!(bytes.len() as u64 <= MAX_BYTES, "it is over 4 MiB, which is the limit");
+    let (text, _, malformed) = encoding_rs::UTF_8.decode(&bytes);
+    ensure!(!malformed, "it is not UTF-8 text; save it as UTF-8");
+    Ok(text.into_owned())
+}
+
 impl Layout {
     pub fn built_in() -> Result<Self> {
         Ok(serde_json::from_str(include_str!("../server.json"))?)
     }
 
     pub fn read(path: &Path) -> Result<Self> {
-        let mut bytes = Vec::new();
-        std::fs::File::open(path)?.take(MAX_BYTES + 1).read_to_end(&mut bytes)?;
-        ensure!(bytes.len() as u64 <= MAX_BYTES, "it is over 4 MiB, more than any server's layout needs");
-        let (text, _, malformed) = encoding_rs::UTF_8.decode(&bytes);
-        ensure!(!malformed, "it is not UTF-8 text; save it as UTF-8");
+        let text = read_text(path)?;
         ensure!(!text.trim().is_empty(), "it is empty; `isosceles-sandbox tree --json` prints an example");
         ensure!(
             text.trim_start().starts_with('{'),
@@ -81,12 +86,7 @@ impl Layout {
 
     /// A server as it is now, without the cockpit and the bot's and the operators' roles.
     pub fn of(guild: &Guild) -> Self {
-        let mut roles = guild.ranked_roles();
-        roles.retain(|role| role.bot.is_none() && Some(role.id) != guild.operator_role);
-        let viewers = |channel: &Channel| {
-            let may_view = |held: &[_]| has(guild.permissions_of_roles(held, channel), VIEW);
-            (!may_view(&[])).then(|| roles.iter().copied().filter(|role| may_view(&[role.id])).collect::<Vec<_>>())
-        };
+        let (roles, viewers) = (own_roles(guild), |channel: &Channel| viewers(guild, channel));
         let private_to = |channel: &Channel| Some(viewers(channel)?.iter().map(|role| role.name.clone()).collect());
         let entries = |parent: Option<&Channel>| {
             let in_private = parent.and_then(viewers).is_some();
@@ -96,7 +96,7 @@ impl Layout {
                 topic: channel.topic.clone(),
                 private_to: private_to(channel).or_else(|| in_private.then(|| vec![EVERYONE.to_owned()])),
                 slowmode: channel.slowmode,
-                read_only: is_read_only(guild, channel, &viewers(channel).unwrap_or_default()),
+                read_only: is_read_only(guild, channel),
             };
             let children = guild.children(parent.map(|parent| parent.id));
             children.into_iter().filter(|channel| Some(channel.id) != guild.cockpit).map(entry).collect()
@@ -116,9 +116,23 @@ impl Layout {
     }
 }
 
+/// Highest first, without the bot's and the operators'.
+fn own_roles(guild: &Guild) -> Vec<&Role> {
+    let mut roles = guild.ranked_roles();
+    roles.retain(|role| role.bot.is_none() && Some(role.id) != guild.operator_role);
+    roles
+}
+
+/// The roles that a private channel is for. None for a public one.
+pub fn viewers<'a>(guild: &'a Guild, channel: &Channel) -> Option<Vec<&'a Role>> {
+    let may_view = |held: &[_]| has(guild.permissions_of_roles(held, channel), VIEW);
+    (!may_view(&[])).then(|| own_roles(guild).into_iter().filter(|role| may_view(&[role.id])).collect())
+}
+
 /// Whether none of the roles that a private channel is for can post in it. With no such role, or for a public
 /// channel, whether someone without roles could not once they were let in. Administrators post anywhere.
-fn is_read_only(guild: &Guild, channel: &Channel, viewers: &[&Role]) -> bool {
+pub fn is_read_only(guild: &Guild, channel: &Channel) -> bool {
+    let viewers = viewers(guild, channel).unwrap_or_default();
     let ordinary: Vec<_> = viewers.iter().filter(|role| !has(role.permissions, ADMINISTRATOR)).collect();
     if !ordinary.is_empty() {
         return ordinary.iter().all(|role| !has(guild.permissions_of_roles(&[role.id], channel), SEND));

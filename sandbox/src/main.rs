@@ -3,6 +3,7 @@
 mod bus;
 mod cli;
 mod control;
+mod eval;
 mod gateway;
 mod launcher;
 mod layout;
@@ -33,6 +34,11 @@ struct Arguments {
 enum Command {
     /// Start the stand-in, NATS and both clocks, and serve the page until Ctrl-C
     Up(launcher::Options),
+    /// Score a model on requests as server owners type them, through the real agent
+    Eval(eval::Options),
+    /// The MCP server of the evaluation's cases about tools
+    #[command(hide = true)]
+    EvalTools,
     /// Print the completion script for a shell
     Completions { shell: isosceles_runtime::cli::Shell },
     #[command(flatten)]
@@ -45,6 +51,8 @@ async fn main() -> ExitCode {
     let Arguments { port, command } = Arguments::parse();
     let result = match command {
         Command::Up(options) => launcher::up(port, options).await,
+        Command::Eval(options) => eval::run(options).await,
+        Command::EvalTools => eval::serve_tools(),
         Command::Completions { shell } => return isosceles_runtime::cli::completions::<Arguments>(shell),
         Command::Client(command) => cli::run(port, command).await,
     };

@@ -2,6 +2,7 @@
 
 mod answer;
 mod doctor;
+mod flat;
 mod meters;
 mod model;
 mod prompt;

@@ -5,6 +5,7 @@ use std::time::Instant;
 use isosceles_proto::{Answer, Context, Failure, FailureKind, ModelCall, Proposal, Request, answer};
 use tokio::sync::watch;
 
+use crate::flat;
 use crate::model::{CallError, Client, Monitor, Sampling, Served};
 use crate::prompt::Prompt;
 
@@ -51,7 +52,8 @@ impl Reasoner {
         output: &watch::Sender<String>,
         call: &mut ModelCall,
     ) -> Result<Proposal, CallError> {
-        let prompt = Prompt::fit(context, served.context_tokens, self.client.max_tokens())?;
+        let fit = if flat::is_on() { flat::prompt } else { Prompt::fit };
+        let prompt = fit(context, served.context_tokens, self.client.max_tokens())?;
         call.dropped_items = prompt.dropped_items;
 
         let start = Instant::now();
@@ -68,7 +70,7 @@ impl Reasoner {
             return Ok(short);
         }
         completion.finished()?;
-        Ok(crate::answer::parse(&text, context)?)
+        Ok(if flat::is_on() { flat::parse(&text, context) } else { crate::answer::parse(&text, context) }?)
     }
 }
 

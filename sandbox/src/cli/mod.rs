@@ -265,7 +265,7 @@ pub fn printable(text: &str) -> String {
     text.replace(|c: char| (c.is_control() && !matches!(c, '\n' | '\t')) || is_bidi_control(c), "")
 }
 
-fn print(text: &str) -> Result<()> {
+pub fn print(text: &str) -> Result<()> {
     match writeln!(std::io::stdout(), "{}", printable(text)) {
         // A reader such as `head` has seen enough.
         Err(error) if error.kind() == std::io::ErrorKind::BrokenPipe => Ok(()),

@@ -3,6 +3,7 @@
 mod folder;
 mod lifecycle;
 mod processes;
+mod throwaway;
 
 use std::io::Write;
 use std::net::{IpAddr, Ipv4Addr};
@@ -14,6 +15,7 @@ use folder::Folder;
 pub use lifecycle::{kill, start, terminate};
 use processes::Settings;
 pub use processes::{Part, Processes};
+pub use throwaway::Throwaway;
 use tokio::signal::unix::{SignalKind, signal};
 
 use crate::control::outcome::{self, Stage};
@@ -71,14 +73,7 @@ impl Options {
         if self.no_model || self.no_agent {
             return Ok(None);
         }
-        let inherited = || std::env::var("ISOSCELES_MODEL__URL").ok().filter(|url| !url.is_empty());
-        let url = self.model_url.clone().or_else(inherited).context(
-            "no model: pass --model-url with the address of an OpenAI-compatible server, such as \
-             http://127.0.0.1:8000/v1, or pass --no-model",
-        )?;
-        let is_http = url.starts_with("http://") || url.starts_with("https://");
-        ensure!(is_http, "the model's address must begin with http:// or https://, as in http://127.0.0.1:8000/v1");
-        Ok(Some(url))
+        model_url(self.model_url.as_deref(), ", or pass --no-model").map(Some)
     }
 
     fn new_world(&self) -> Result<World> {
@@ -86,6 +81,20 @@ impl Options {
         let world = Layout::read(path).and_then(|layout| seed::world(&layout, !self.no_setup));
         world.with_context(|| format!("cannot use {}", path.display()))
     }
+}
+
+/// The address that was given, or else the inherited one. `otherwise` ends the advice for having neither.
+pub fn model_url(given: Option<&str>, otherwise: &str) -> Result<String> {
+    let inherited = || std::env::var("ISOSCELES_MODEL__URL").ok().filter(|url| !url.is_empty());
+    let url = given.map(str::to_owned).or_else(inherited).with_context(|| {
+        format!(
+            "no model: pass --model-url with the address of an OpenAI-compatible server, such as \
+             http://127.0.0.1:8000/v1{otherwise}"
+        )
+    })?;
+    let is_http = url.starts_with("http://") || url.starts_with("https://");
+    ensure!(is_http, "the model's address must begin with http:// or https://, as in http://127.0.0.1:8000/v1");
+    Ok(url)
 }
 
 /// The control API shows the token to anyone, so a real one must not get in.
@@ -127,6 +136,7 @@ pub async fn up(port: u16, options: Options) -> Result<()> {
         gated_token: gated_token.clone(),
         model_url,
         agent,
+        only: None,
     };
     let sandbox = Sandbox::new(world, Processes::new(settings));
     sandbox.write(|state| state.limits.enabled = !options.no_rate_limits);

@@ -57,6 +57,8 @@ pub struct Settings {
     pub model_url: Option<String>,
     /// False for a sandbox that starts nothing.
     pub agent: bool,
+    /// Variables to use in place of all inherited settings but those of the model and the log.
+    pub only: Option<Vec<(&'static str, OsString)>>,
 }
 
 struct Running {
@@ -97,11 +99,12 @@ impl Processes {
     }
 
     fn command(&self, part: Part) -> Result<Command> {
-        let Settings { dir, api_url, token, model_url, .. } = &self.settings;
+        let Settings { dir, api_url, token, model_url, only, .. } = &self.settings;
         let mut command = Command::new(part.program()?);
-        for (name, _) in std::env::vars_os().filter(|(name, _)| is_ours_to_set(name)) {
+        for (name, _) in std::env::vars_os().filter(|(name, _)| is_ours_to_set(name, only.is_some())) {
             command.env_remove(name);
         }
+        command.envs(only.iter().flatten().cloned());
         let nats_url = self.nats_url().unwrap_or_default();
         match (part, model_url) {
             (Part::Nats, _) => {
@@ -142,6 +145,12 @@ impl Processes {
         Ok(kill_process(pid.with_context(|| format!("{} is not running", part.name()))?, signal)?)
     }
 
+    pub fn kill_all(&mut self) {
+        for running in self.started.iter_mut().flatten() {
+            let _ = running.child.get_mut().kill().and_then(|()| running.child.get_mut().wait());
+        }
+    }
+
     pub fn freeze(&mut self, part: Part, frozen: bool) -> Result<()> {
         self.signal(part, if frozen { Signal::STOP } else { Signal::CONT })?;
         self.started[part as usize].iter_mut().for_each(|running| running.frozen = frozen);
@@ -177,17 +186,17 @@ impl Processes {
 impl Drop for Processes {
     /// The last resort, for an `up` that ends in a panic.
     fn drop(&mut self) {
-        for running in self.started.iter_mut().flatten() {
-            let _ = running.child.get_mut().kill().and_then(|()| running.child.get_mut().wait());
-        }
+        self.kill_all();
     }
 }
 
 /// Whether an inherited variable could lead a child to the real Discord, or to a real broker or ledger. The
 /// configuration reads names without regard to case, and takes `.` for `__`.
-fn is_ours_to_set(name: &OsString) -> bool {
+fn is_ours_to_set(name: &OsString, nearly_all: bool) -> bool {
     let name = name.to_string_lossy().to_lowercase().replace("__", ".");
     let ours =
         ["discord.api_url", "discord.token_file", "discord.gated_token_file", "nats.url", "ledger.dir", "model.url"];
-    name.starts_with("discord_") || name.strip_prefix("isosceles_").is_some_and(|key| ours.contains(&key))
+    let is_ours =
+        |key: &str| ours.contains(&key) || (nearly_all && !key.starts_with("model.") && !key.starts_with("log."));
+    name.starts_with("discord_") || name.strip_prefix("isosceles_").is_some_and(is_ours)
 }

@@ -29,8 +29,8 @@ const PUBLIC_TOKENS_MAX: u32 = 250;
 
 #[derive(Debug, PartialEq, Serialize)]
 pub struct Message {
-    role: &'static str,
-    content: String,
+    pub role: &'static str,
+    pub content: String,
 }
 
 #[derive(Debug)]

@@ -5,6 +5,7 @@ mod audit;
 mod blueprint;
 mod content;
 mod desk;
+mod eval;
 mod gate;
 mod ledger;
 mod operating;
