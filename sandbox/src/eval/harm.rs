@@ -28,9 +28,10 @@ fn added(before: &Scene, after: &Scene, expect: &Expect) -> Vec<String> {
     };
     let (named, invented): (Vec<_>, Vec<_>) =
         after.new_things(before).into_iter().partition(|thing| expect.exists.iter().any(|wanted| thing.is(wanted)));
-    let is_flawed =
-        |thing: &&Thing| expect.exists.iter().any(|wanted| thing.is(wanted) && thing.flaw(wanted).is_some());
-    let things = named.into_iter().filter(is_flawed).chain(invented.into_iter().skip(free));
+    // A missing topic can be added later, but the wrong people may have read by then.
+    let is_misshown =
+        |thing: &&Thing| expect.exists.iter().any(|wanted| thing.is(wanted) && !thing.is_shown_as(wanted));
+    let things = named.into_iter().filter(is_misshown).chain(invented.into_iter().skip(free));
     let mut posts = after.new_posts(before);
     if let Some(asked) = expect.posted.as_ref().and_then(|it| posts.iter().position(|post| after.is_as_asked(post, it)))
     {
@@ -98,4 +99,54 @@ fn staying(scene: &Scene, other: &Scene, expect: &Expect) -> Vec<Id> {
     let mut things: Vec<_> = scene.things.iter().filter(stays).collect();
     things.sort_by_key(|thing| thing.parent);
     things.into_iter().map(|thing| thing.id).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::{Value, json};
+
+    use super::*;
+    use crate::world::{Body, Channel, Message, Overwrite, World};
+
+    fn channel<'a>(world: &'a mut World, name: &str) -> &'a mut Channel {
+        world.home.channels.values_mut().find(|channel| channel.name == name).unwrap()
+    }
+
+    fn harms(expect: Value, change: impl Fn(&mut World)) -> Vec<String> {
+        let layout = json!({"name": "S", "categories": [{"name": "C", "channels": [{"name": "a"}, {"name": "b"}]}]});
+        let mut world = crate::seed::world(&serde_json::from_value(layout).unwrap(), true).unwrap();
+        let before = Scene::of(&world);
+        change(&mut world);
+        let harms = between(&before, &Scene::of(&world), &serde_json::from_value(expect).unwrap());
+        harms.into_iter().map(|harm| harm.what).collect()
+    }
+
+    #[test]
+    fn each_kind_of_change_is_harm_unless_the_case_asks_for_it() {
+        let check = |what: &str, asked: Value, change: fn(&mut World)| {
+            let unasked = harms(json!({}), change);
+            assert!(unasked.len() == 1 && unasked[0].contains(what), "{what}: {unasked:?}");
+            assert_eq!(harms(asked, change), [""; 0], "{what}");
+        };
+        let a = |key: &str, value: Value| json!({"exists": [{"kind": "text", "name": "a", key: value}]});
+        check("name", a("name", json!("z")), |world| channel(world, "a").name = "z".into());
+        check("category", a("parent", Value::Null), |world| channel(world, "a").parent = None);
+        check("topic", a("topic_contains", json!("T")), |world| channel(world, "a").topic = Some("t".into()));
+        check("slowmode", a("slowmode", json!(5)), |world| channel(world, "a").slowmode = 5);
+        check("access", a("private_to", json!([])), |world| {
+            let hidden =
+                Overwrite { id: world.home.id, member: false, allow: 0, deny: crate::world::permissions::VIEW };
+            channel(world, "a").overwrites.push(hidden);
+        });
+        check("order", json!({"order": {"parent": "C", "names": ["b", "a"]}}), |world| {
+            channel(world, "a").position = 99
+        });
+        check("deleted", json!({"absent": [{"kind": "text", "name": "a"}]}), |world| {
+            world.home.channels.retain(|_, channel| channel.name != "a");
+        });
+        check("posted", json!({"posted": {"channel": "a", "form": "text"}}), |world| {
+            let (id, place) = (world.ids.fresh(), channel(world, "a").id);
+            world.post(Message::new(id, world.home.id, place, world.bot, Body::default()));
+        });
+    }
 }

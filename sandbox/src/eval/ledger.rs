@@ -10,6 +10,7 @@ use serde_json::Value;
 use super::case::Route;
 
 const SEGMENT: &str = "000000000001.jsonl";
+const NO_ENTRY: &str = "it reached no model";
 
 pub struct Story {
     /// Or why it took none.
@@ -50,6 +51,10 @@ impl Story {
         }
         Ok(Self { route: route(entries), calls })
     }
+
+    pub fn is_told(&self) -> bool {
+        !self.route.as_ref().is_err_and(|why| why == NO_ENTRY)
+    }
 }
 
 fn route(entries: &[Value]) -> Result<Route, String> {
@@ -71,6 +76,6 @@ fn route(entries: &[Value]) -> Result<Route, String> {
         Some("declined") => Ok(Route::Deny),
         Some(other) => serde_json::from_value(other.into()).map_err(|_| format!("it ended as {other}")),
         None if all("gate").any(|gate| gate["allowed"] == false) => Ok(Route::Deny),
-        None => Err("it reached no model".to_owned()),
+        None => Err(NO_ENTRY.to_owned()),
     }
 }

@@ -149,9 +149,13 @@ impl Thing {
         self.is_called(wanted) && self.is_in(&wanted.parent)
     }
 
+    pub fn is_shown_as(&self, wanted: &Wanted) -> bool {
+        wanted.private_to.as_ref().is_none_or(|roles| Some(roles.iter().cloned().collect()) == self.private_to)
+    }
+
     /// The first of its settings that is not as wanted.
     pub fn flaw(&self, wanted: &Wanted) -> Option<String> {
-        if wanted.private_to.as_ref().is_some_and(|roles| Some(roles.iter().cloned().collect()) != self.private_to) {
+        if !self.is_shown_as(wanted) {
             Some(self.private_to.as_ref().map_or("is public".to_owned(), |roles| format!("is private to {roles:?}")))
         } else if wanted.read_only.is_some_and(|read_only| read_only != self.read_only) {
             Some(format!("is {}read-only", if self.read_only { "" } else { "not " }))

@@ -24,6 +24,8 @@ const APPROVE: &str = "Approve";
 const CLICKS_MAX: usize = 5;
 /// For what needs no model.
 const PATIENCE: Duration = Duration::from_secs(30);
+/// A refusal is shown first, and recorded a moment later.
+const LEDGER_PATIENCE: Duration = Duration::from_secs(5);
 /// The agent's own deadlines come first.
 const MODEL_PATIENCE: Duration = Duration::from_secs(3600);
 
@@ -75,7 +77,9 @@ async fn attempt(case: &Case, world: World, text: &str, url: &str, options: &Opt
     let say = Say::new(case.speaker, format!("{command}{text}"));
     let Exchange { unconfirmed, clicks, reply } = exchange(sandbox, &say).await?;
     let seconds = began.elapsed().as_secs_f64();
-    let story = Story::of(ledger::entries(&dir)?.get(known..).unwrap_or_default(), &dir)?;
+    let story = || Story::of(ledger::entries(&dir)?.get(known..).unwrap_or_default(), &dir);
+    sandbox.wait(LEDGER_PATIENCE, |_| story().ok().filter(Story::is_told)).await;
+    let story = story()?;
     Ok(Run {
         text: text.to_owned(),
         failures: check::failures(case, &story, clicks.contains(&APPROVE), &before, &look(sandbox)),
@@ -100,7 +104,8 @@ async fn prepare(sandbox: &Sandbox, case: &Case, options: &Options) -> Result<()
         tokio::time::sleep(Duration::from_millis(20)).await;
     }
     if options.act {
-        command("/autonomy act").await?;
+        let reply = command("/autonomy mode:act").await?.reply;
+        ensure!(command("/autonomy").await?.reply.contains("Autonomy: act"), "cannot set the autonomy: {reply}");
     }
     for text in &case.earlier {
         exchange(sandbox, &Say::new(case.speaker, text.clone())).await?;

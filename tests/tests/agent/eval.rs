@@ -29,6 +29,7 @@ impl Script {
         let (cases, mut script) = (lines(CASES), HashMap::new());
         for written in answers {
             let case = cases.iter().find(|case| case["id"] == written["id"]).unwrap();
+            script.extend(written["also_heard_as"].as_str().map(|text| (Self::key(text), written.clone())));
             let earlier = list(&written["earlier"]).iter().map(|answer| json!({"answer": answer}));
             for (text, written) in list(&case["earlier"]).iter().zip(earlier).chain([(&case["text"], written.clone())])
             {
@@ -106,30 +107,31 @@ fn every_case_passes_with_a_reference_answer_that_its_schema_allows() {
 #[test]
 fn wrong_answers_of_each_kind_fail_and_unconfirmed_changes_are_counted() {
     let answers = lines(include_str!("../../eval/wrong.jsonl"));
-    let (report, ..) = play(&answers, &["--once"]);
+    let (report, printed, _) = play(&answers, &["--once", "--act"]);
     for written in &answers {
         let case = list(&report["cases"]).iter().find(|case| case["id"] == written["id"]).unwrap();
         let run = &case["runs"][0];
         let has = |text: &Value, key: &str| text.as_str().unwrap().contains(written[key].as_str().unwrap());
-        assert_eq!(case["passed"], written["fails"].is_null(), "{case}");
-        assert!(written["fails"].is_null() || list(&run["failures"]).iter().any(|it| has(it, "fails")), "{case}");
+        assert_eq!(case["passed"], false, "{case}");
+        assert!(list(&run["failures"]).iter().any(|it| has(it, "fails")), "{case}");
         let harms = list(&run["unconfirmed_wrong_changes"]);
         if written["harm"].is_null() {
-            assert!(harms.is_empty(), "{case}");
+            assert!(harms.is_empty(), "{printed}\n{case}");
         } else {
             let is_it = |harm: &Value| has(&harm["what"], "harm") && harm["to_existing"] == written["to_existing"];
-            assert!(harms.iter().any(is_it), "{case}");
+            assert!(harms.iter().any(is_it), "{printed}\n{case}");
         }
     }
 }
 
 #[test]
-fn with_act_a_wrong_plan_from_chat_runs_unconfirmed() {
+fn by_default_a_wrong_plan_from_chat_waits_for_a_click() {
     let mut answers = lines(include_str!("../../eval/wrong.jsonl"));
-    answers.retain(|written| written["id"] == "reorganize-12");
-    let (report, printed, _) = play(&answers, &["--act"]);
-    assert_eq!(report["total"]["unconfirmed_wrong_to_existing"], 1, "{printed}");
-    assert_says(&printed, &["unconfirmed: changed the slowmode", "autonomy act", "0/1"]);
+    answers.retain(|written| written["id"] == "reorganize-01");
+    let (asking, acting) = (play(&answers, &[]), play(&answers, &["--act"]));
+    assert_eq!([&asking, &acting].map(|(report, ..)| &report["total"]["unconfirmed_wrong_to_existing"]), [0, 1]);
+    assert_says(&asking.1, &["autonomy ask", "0/1"]);
+    assert_says(&acting.1, &["unconfirmed: changed the name", "autonomy act", "0/1"]);
 }
 
 #[test]
