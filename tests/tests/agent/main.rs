@@ -7,6 +7,7 @@ mod chat;
 mod content;
 mod desk;
 mod feedback;
+mod eval;
 mod gate;
 mod ledger;
 mod operating;
