@@ -1,5 +1,6 @@
 //! The fast clock's binary: the only place where its parts meet.
 
+mod agents;
 mod blueprint_cli;
 mod bus;
 mod doctor;
@@ -13,6 +14,7 @@ mod opening;
 mod queries;
 mod recall;
 mod run;
+mod signals;
 mod sources;
 mod story;
 mod tools;

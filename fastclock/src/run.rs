@@ -36,11 +36,15 @@ pub fn run(config: Config) -> Result<()> {
 async fn serve(config: Config, token: SecretString, ledger: Ledger<Folder>, book: Book) -> Result<()> {
     let mut stop = Box::pin(isosceles_runtime::stop_signal()?);
     let (inbox, arrivals) = mpsc::channel(INBOX_SIZE);
+    let (errands, errand_queue) = Errands::new();
+    crate::agents::serve(&config, &errands)?;
     let sources = crate::sources::watch(&config.context);
     let (tools, actor) = crate::tools::start(&config)?;
     tokio::spawn(crate::tools::announce(tools.registry(), inbox.clone()));
     let (bus, bus_driver) = Bus::connect(&config.nats, inbox.clone()).await?;
     let mut bus_driver = tokio::spawn(bus_driver);
+    let (synced, newest) = watch::channel(ledger.head().seq);
+    tokio::spawn(bus.signal(config.ledger.dir.clone(), newest));
     let (api, gated, gateway) = tokio::select! {
         connected = connect(&config.discord, &token, actor) => connected?,
         () = &mut stop => return Ok(()),
@@ -58,7 +62,6 @@ async fn serve(config: Config, token: SecretString, ledger: Ledger<Folder>, book
     let known = sources.clone();
     let assemble = Box::new(move |brief: &Brief| fastclock_context::assemble(brief, &known.current()));
     let agent = Agent::new(book, gate, limits(&config.limits), assemble);
-    let ((_errands, errand_queue), (synced, _newest)) = (Errands::new(), watch::channel(ledger.head().seq));
     let parts = Parts { api, gated: gated.into(), bus, setups, sources, tools, inbox: inbox.clone(), synced };
     let mut engine = Engine::new(agent, ledger, parts).spawn(arrivals, errand_queue)?;
 

@@ -4,6 +4,8 @@ mod fair;
 mod queue;
 mod roll;
 
+use std::path::PathBuf;
+
 use fastclock_core::{Input, Pool};
 use fastclock_discord::{Inbox, meters};
 use futures_util::StreamExt;
@@ -12,10 +14,14 @@ use isosceles_runtime::config::Nats;
 use isosceles_shared::GuildId;
 use tokio::sync::{mpsc, oneshot, watch};
 
+use crate::signals::Signals;
+
 /// The engine's handle. Its queues are bounded by the limit on open directives.
 pub struct Bus {
     orders: mpsc::UnboundedSender<queue::Order>,
     calls: mpsc::UnboundedSender<roll::Call>,
+    client: async_nats::Client,
+    link: watch::Receiver<bool>,
 }
 
 impl Bus {
@@ -40,6 +46,7 @@ impl Bus {
                 }
             }
         };
+        let bus = Self { orders, calls, client: client.clone(), link: link.clone() };
         let driver = async move {
             tokio::select! {
                 () = answers => {}
@@ -47,7 +54,12 @@ impl Bus {
                 () = roll.run(call_queue) => {}
             }
         };
-        Ok((Self { orders, calls }, driver))
+        Ok((bus, driver))
+    }
+
+    /// Publishes the signals of a ledger's synced entries. Nothing else waits for it.
+    pub fn signal(&self, ledger: PathBuf, synced: watch::Receiver<u64>) -> impl Future<Output = ()> + use<> {
+        Signals::new(self.client.clone(), ledger, synced).run(self.link.clone())
     }
 
     // A send fails only once the driver has ended, and that ends the process.

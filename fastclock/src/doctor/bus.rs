@@ -11,6 +11,8 @@ use isosceles_runtime::config::Nats;
 use isosceles_runtime::doctor::{Broker, Report, Uses};
 use isosceles_shared::counted;
 
+use crate::signals;
+
 const ROLL_TIME: Duration = Duration::from_millis(700);
 
 pub async fn check(report: &mut Report, nats: &Nats) -> Option<()> {
@@ -45,6 +47,7 @@ pub async fn check(report: &mut Report, nats: &Nats) -> Option<()> {
     if reply.is_none_or(|reply| reply["error"]["code"] == 503) {
         report.fail("queue", "JetStream does not serve this NATS user. Set `jetstream: enabled` in its account");
     }
+    check_signals(report, &mut broker).await;
 
     let pool = Pool { broker: true, workers: call_roll(&broker.client).await.unwrap_or_default() };
     match pool.outage(subject::Lane::OPERATOR) {
@@ -53,6 +56,19 @@ pub async fn check(report: &mut Report, nats: &Nats) -> Option<()> {
         Some(_) => report.warn("workers", "no slowclock answered, so directives wait. Start one with this nats.url"),
     }
     Some(())
+}
+
+/// It sends nothing on the signals' own subjects, where subscribers would get it.
+async fn check_signals(report: &mut Report, broker: &mut Broker) {
+    let [create, update, get] =
+        ["CREATE", "UPDATE", "MSG.GET"].map(|it| format!("$JS.API.STREAM.{it}.{}", signals::STREAM));
+    let (denied, _) = broker.attempt(&Uses { subscribes: &[], publishes: &[&create, &update], asks: &get }).await;
+    if denied.is_empty() {
+        report.ok("signals", "their stream is allowed");
+    } else {
+        let denied = denied.join(", or ");
+        report.warn("signals", format!("none are sent, since this NATS user may not {denied}. {}", signals::REMEDY));
+    }
 }
 
 async fn call_roll(client: &Client) -> Option<Vec<Presence>> {

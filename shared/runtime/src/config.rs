@@ -19,6 +19,7 @@ pub struct Config {
     pub limits: Limits,
     pub context: Context,
     pub tools: Tools,
+    pub agents: crate::agents::Agents,
     pub http: Http,
     pub log: Log,
 }

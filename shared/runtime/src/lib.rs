@@ -1,5 +1,6 @@
 //! What every binary needs before it can do its own job.
 
+pub mod agents;
 pub mod bus;
 pub mod cli;
 pub mod config;

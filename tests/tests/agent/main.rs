@@ -1,5 +1,6 @@
 //! The agent through its real processes: both clocks, nats-server and the sandbox, with a scripted model.
 
+mod agents;
 mod approvals;
 mod audit;
 mod blueprint;
@@ -13,6 +14,7 @@ mod recovery;
 mod reorganize;
 mod scaffold;
 mod setup;
+mod signals;
 mod tool_client;
 mod undo;
 mod walls;
