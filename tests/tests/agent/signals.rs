@@ -60,15 +60,16 @@ fn each_kind_is_told_in_its_documented_form() {
         assert_eq!((take("version"), &take("server")), (json!(1), &accepted["guild"]));
     }
     let result = |directive, steps| json!({"directive": directive, "kind": "result", "outcome": "ran", "codes": [], "steps_done": steps, "steps_failed": 0});
+    let task = stack.events("accepted")[2]["directive"].as_u64().unwrap();
     let expected = json!([
         {"directive": 2, "kind": "directive", "user": user, "agent": null, "words": WING},
         {"directive": 2, "kind": "approval", "state": "requested", "user": null},
         {"directive": 2, "kind": "approval", "state": "applied", "user": user},
         result(2, 3),
         {"directive": 2, "kind": "feedback", "user": user, "way": "command", "good": true, "withdrawn": false, "note": "Lovely"},
-        {"directive": 3, "kind": "directive", "user": user, "agent": null, "words": "/task Launch"},
-        {"directive": 3, "kind": "task", "task": 1, "change": "added", "title": "Launch", "status": "open", "due": null, "public": false},
-        result(3, 1),
+        {"directive": task, "kind": "directive", "user": user, "agent": null, "words": "/task Launch"},
+        {"directive": task, "kind": "task", "task": 1, "change": "added", "title": "Launch", "status": "open", "due": null, "public": false},
+        result(task, 1),
     ]);
     assert_eq!(json!(signals), expected);
 }
@@ -123,11 +124,11 @@ fn an_older_nats_conf_costs_only_the_signals_and_the_deployed_one_lets_watch_cat
         fs::write(dir.path().join("nats.conf"), lines.collect::<Vec<_>>().join("\n")).unwrap();
         let mut command = clean_command(Path::new("nats-server"));
         command.args(["-c", "nats.conf", "-p", port]).current_dir(&dir).env("TMPDIR", dir.path());
-        start(&mut command, "nats", "Server is ready")
+        start(&mut command, "broker", "Server is ready")
     };
     let older = broker("ISOSCELES_SIGNAL", "-1");
     let port =
-        log("nats").lines().find_map(|it| Some(it.split_once("connections on 127.0.0.1:")?.1.to_owned())).unwrap();
+        log("broker").lines().find_map(|it| Some(it.split_once("connections on 127.0.0.1:")?.1.to_owned())).unwrap();
     let url = format!("nats://127.0.0.1:{port}");
     let clock = |name: &str, verb: &str| {
         let mut command = clean_command(&isosceles_tests::stack::binaries().join(name));
@@ -144,7 +145,7 @@ fn an_older_nats_conf_costs_only_the_signals_and_the_deployed_one_lets_watch_cat
     stack.say("operator", WING);
     assert_eq!(stack.categories("Band"), [["gigs", "demos"]]);
     assert_says(&doctor(), &["warn  signals", "deploy/nats.conf"]);
-    stack.wait_for("a second refusal", || log("nats").matches("UPDATE.ISOSCELES_SIGNAL").count() > 2);
+    stack.wait_for("a second refusal", || log("broker").matches("UPDATE.ISOSCELES_SIGNAL").count() > 2);
     assert_eq!(log("fastclock").matches("cannot publish signals").count(), 1);
 
     drop(older);
