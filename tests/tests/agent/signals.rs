@@ -144,9 +144,9 @@ fn an_older_nats_conf_costs_only_the_signals_and_the_deployed_one_lets_watch_cat
     stack.say("operator", "/setup role:Operator cockpit:cockpit");
     stack.say("operator", WING);
     assert_eq!(stack.categories("Band"), [["gigs", "demos"]]);
-    assert_says(&doctor(), &["warn  signals", "deploy/nats.conf"]);
-    stack.wait_for("a second refusal", || log("broker").matches("UPDATE.ISOSCELES_SIGNAL").count() > 2);
+    stack.wait_for("a third try", || log("broker").matches("UPDATE.ISOSCELES_SIGNAL").count() > 2);
     assert_eq!(log("fastclock").matches("cannot publish signals").count(), 1);
+    assert_says(&doctor(), &["warn  signals", "deploy/nats.conf"]);
 
     drop(older);
     let _newer = broker("listen: nowhere", &port);
