@@ -37,10 +37,10 @@ class Sandbox:
 
 
 @contextmanager
-def running(folder: Path, *options: str) -> Iterator[Sandbox]:
+def running(folder: Path, *options: str, **settings: str) -> Iterator[Sandbox]:
     variables = {name: value for name, value in os.environ.items() if not name.startswith("ISOSCELES_")}
     command = [str(PROGRAM), "up", "--port", "0", "--data", str(folder), *options]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, env=variables) as up:
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, env=variables | settings) as up:
         try:
             ready = next((line for line in up.stdout or [] if line.startswith("ready ")), None)
             assert ready, "the sandbox ended before it was ready"
@@ -50,10 +50,12 @@ def running(folder: Path, *options: str) -> Iterator[Sandbox]:
 
 
 class ScriptedModel:
-    """An OpenAI-compatible server that answers every request with the plan in `steps`, in slowclock's format."""
+    """An OpenAI-compatible server that gives the `answers` in turn, and then always the plan in `steps`."""
 
     def __init__(self) -> None:
         self.steps: list[object] = []
+        self.answers: list[object] = []
+        self.last_request = ""
         model = self
 
         class Handler(BaseHTTPRequestHandler):
@@ -61,8 +63,9 @@ class ScriptedModel:
                 self.reply("/v1/models", {"data": [{"id": "scripted-model", "max_model_len": 8192}]})
 
             def do_POST(self) -> None:
-                self.rfile.read(int(self.headers["content-length"]))
-                content = json.dumps({"response_type": "plan", "steps": model.steps})
+                model.last_request = self.rfile.read(int(self.headers["content-length"])).decode()
+                plan = {"response_type": "plan", "steps": model.steps}
+                content = json.dumps(model.answers.pop(0) if model.answers else plan)
                 choice = {"message": {"role": "assistant", "content": content}, "finish_reason": "stop"}
                 self.reply("/v1/chat/completions", {"choices": [choice]})
 

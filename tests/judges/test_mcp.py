@@ -1,9 +1,7 @@
 """The official MCP client uses fastclock's MCP server."""
 
 import asyncio
-import os
 import re
-import subprocess
 import time
 from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager
@@ -15,7 +13,7 @@ import pytest
 from mcp import Client
 from mcp.client.streamable_http import streamable_http_client
 
-from harness import DEADLINE, PROGRAM, Sandbox
+from harness import DEADLINE, Sandbox, running
 
 TOKEN = "0123456789abcdef0123456789abcdef"
 SETTINGS = {"ISOSCELES_AGENTS__LISTEN": "127.0.0.1:0", "ISOSCELES_AGENTS__NAMED__SCOUT__TOKEN": TOKEN}
@@ -24,14 +22,8 @@ REVISIONS = [("auto", "2026-07-28"), ("legacy", "2025-11-25")]
 
 @pytest.fixture
 def served(tmp_path: Path) -> Iterator[tuple[Sandbox, str]]:
-    command = [str(PROGRAM), "up", "--port", "0", "--data", str(tmp_path), "--no-model"]
-    variables = {"PATH": os.environ["PATH"], **SETTINGS}
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, env=variables) as up:
-        try:
-            sandbox = Sandbox(next(line for line in up.stdout or [] if line.startswith("ready ")).split()[1])
-            yield sandbox, re.findall(r"serving MCP at (\S+)", (tmp_path / "logs" / "fastclock.log").read_text())[-1]
-        finally:
-            up.terminate()
+    with running(tmp_path, "--no-model", **SETTINGS) as sandbox:
+        yield sandbox, re.findall(r"serving MCP at (\S+)", (tmp_path / "logs" / "fastclock.log").read_text())[-1]
 
 
 @asynccontextmanager
