@@ -139,7 +139,9 @@ fn step_result(result: &StepResult) -> String {
         StepResult::Found(thing) => format!("already there: {}", named(thing)),
         StepResult::NotApplied(reason) => format!("no effect: {}", because(reason)),
         StepResult::Failed(reason) => format!("failed: {}", because(reason)),
-        StepResult::Returned { payload, bytes, .. } => format!("returned {bytes} bytes, payload {payload:.HASH_SHOWN$}"),
+        StepResult::Returned { payload, bytes, .. } => {
+            format!("returned {bytes} bytes, payload {payload:.HASH_SHOWN$}")
+        }
         StepResult::Changed => "done".to_owned(),
         StepResult::Unneeded => "already so".to_owned(),
         StepResult::Skipped => "skipped".to_owned(),

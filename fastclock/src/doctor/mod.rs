@@ -20,6 +20,9 @@ pub async fn run(config: Result<Config, ConfigError>) -> ExitCode {
         discord::check(&mut report, &config.discord, book.as_ref()).await;
         bus::check(&mut report, &config.nats).await;
         tools::check(&mut report, &config).await;
+        if let Some(agents) = report.need("agents", config.agents.admitted()).filter(|agents| !agents.is_empty()) {
+            report.ok("agents", format!("{} may connect", isosceles_shared::counted(agents.len(), "agent")));
+        }
     }
     report.exit_code()
 }

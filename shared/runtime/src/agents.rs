@@ -33,7 +33,7 @@ pub struct Agents {
 pub struct Named {
     token: Option<SecretString>,
     /// Read when `token` is not set.
-    token_file: Option<PathBuf>,
+    pub(crate) token_file: Option<PathBuf>,
     /// Needed where several are set up.
     #[serde(deserialize_with = "list")]
     pub servers: Vec<u64>,

@@ -62,9 +62,13 @@ impl<'a> Expander<'a> {
     }
 
     fn file(&self, path: &Path) -> Result<SecretString, String> {
-        let Config { discord, nats, .. } = self.config;
+        let Config { discord, nats, agents, .. } = self.config;
         let ours = [&discord.token_file, &discord.gated_token_file, &nats.password_file];
-        let mut ours = ours.into_iter().flatten().filter_map(|file| file.canonicalize().ok());
+        let mut ours = ours
+            .into_iter()
+            .chain(agents.named.values().map(|agent| &agent.token_file))
+            .flatten()
+            .filter_map(|file| file.canonicalize().ok());
         if path.canonicalize().is_ok_and(|path| ours.any(|file| file == path)) {
             return Err(format!("uses {}, but no tool gets the agent's own secrets; name another", path.display()));
         }

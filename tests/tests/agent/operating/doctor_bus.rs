@@ -78,10 +78,7 @@ fn doctors_neither_take_nor_leave_nor_purge_work() {
     assert_says(&after.out(), &["1 waiting, 0 taken"]);
     // After a purge, fastclock would have published the request again.
     assert_eq!(
-        json_lines(&monitor.out())
-            .iter()
-            .filter(|line| line["bytes"].is_number() && line["message"]["worker"].is_null())
-            .count(),
+        json_lines(&monitor.out()).iter().filter(|line| line["subject"] == "isosceles.reason.default.operator").count(),
         1
     );
     stack.start("slowclock");
