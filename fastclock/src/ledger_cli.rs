@@ -1,4 +1,4 @@
-//! `fastclock ledger tail|show|verify`.
+//! `fastclock ledger tail|show|verify|export`.
 
 use std::io::{self, BufRead, BufWriter, Write};
 use std::path::PathBuf;
@@ -9,7 +9,7 @@ use fastclock_ledger::{Entry, Reader, scan};
 use isosceles_runtime::Config;
 use isosceles_shared::DirectiveId;
 
-use crate::story;
+use crate::{export, story};
 
 const FOLLOW_INTERVAL: Duration = Duration::from_millis(100);
 
@@ -51,10 +51,13 @@ enum Verb {
         #[arg(long, value_name = "HASH")]
         head: Option<String>,
     },
+    /// Write fine-tuning data and preference pairs from operators' attempts
+    Export(export::Args),
 }
 
 pub fn run(args: Args, config: &Config) -> Result<()> {
-    let reader = Reader::open(args.dir.as_ref().unwrap_or(&config.ledger.dir))?;
+    let dir = args.dir.as_ref().unwrap_or(&config.ledger.dir);
+    let reader = Reader::open(dir)?;
     let mut out = BufWriter::new(io::stdout().lock());
     let result = match args.verb {
         Verb::Tail { lines, follow, json } => print(reader.last(lines)?, None, follow, json, &mut out).map(drop),
@@ -64,6 +67,7 @@ pub fn run(args: Args, config: &Config) -> Result<()> {
                 Ok(())
             }),
         Verb::Verify { head } => verify(reader, head.as_deref(), &mut out),
+        Verb::Export(args) => export::run(&args, dir, &mut out),
     };
     match result.and_then(|()| Ok(out.flush()?)) {
         // As with `| head`.

@@ -5,14 +5,18 @@ mod bus;
 mod doctor;
 mod engine;
 mod errand;
+mod export;
 mod invite;
 mod ledger_cli;
 mod meters;
 mod monitor;
 mod opening;
+mod private;
 mod queries;
 mod recall;
+mod report;
 mod run;
+mod scope;
 mod sources;
 mod story;
 mod tools;
@@ -48,6 +52,8 @@ enum Command {
     Monitor(monitor::Args),
     /// Read and check the ledger, also while fastclock runs
     Ledger(ledger_cli::Args),
+    /// Tell how well each model has done, from the ledger
+    Report(report::Args),
     /// Export a server, check a blueprint, or compare the two
     Blueprint(blueprint_cli::Args),
     /// Ask the running fastclock how it is, at http.listen
@@ -74,6 +80,7 @@ fn carry_out(command: Command, config: Result<Config, ConfigError>) -> anyhow::R
         Command::Invite(args) => block_on(invite::run(args, config))?,
         Command::Monitor(args) => block_on(monitor::run(args, &config?.nats))?,
         Command::Ledger(args) => ledger_cli::run(args, &config?)?,
+        Command::Report(args) => report::run(args, &config?)?,
         Command::Blueprint(args) => return blueprint_cli::run(args, &config?),
         Command::Health => return block_on(async { Ok(health::ask(NAME, &config?.http).await?) }),
         Command::Completions { shell } => return Ok(cli::completions::<Cli>(shell)),

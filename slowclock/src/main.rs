@@ -6,6 +6,7 @@ mod meters;
 mod model;
 mod prompt;
 mod reason;
+mod render;
 mod worker;
 
 use std::path::PathBuf;
@@ -35,6 +36,8 @@ enum Command {
     Doctor,
     /// Ask the running slowclock how it is, at http.listen
     Health,
+    /// Turn contexts into the messages that a model gets, for `fastclock ledger export`
+    Prompt,
     /// Print the completion script for a shell
     Completions { shell: cli::Shell },
 }
@@ -59,6 +62,7 @@ async fn carry_out(command: Command, config: Result<Config, ConfigError>) -> any
         }
         Command::Doctor => Ok(doctor::run(config).await),
         Command::Health => Ok(health::ask(NAME, &config?.http).await?),
+        Command::Prompt => render::run().map(|()| ExitCode::SUCCESS),
         Command::Completions { shell } => Ok(cli::completions::<Cli>(shell)),
     }
 }

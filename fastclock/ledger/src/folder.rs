@@ -8,11 +8,11 @@ use std::path::{Path, PathBuf};
 
 use isosceles_shared::{Payload, sha256};
 
+use crate::payloads::{self, PAYLOADS};
 use crate::{LedgerError, Storage};
 
 /// Named for its first sequence number.
 const SEGMENT: &str = "000000000001.jsonl";
-const PAYLOADS: &str = "payloads";
 const BLOCK: usize = 64 * 1024;
 
 /// The folder, locked for writing until this is dropped or the process ends.
@@ -44,7 +44,7 @@ impl Folder {
     pub fn keep(&self, payload: &Payload) -> io::Result<()> {
         private()
             .truncate(true)
-            .open(self.dir.join(PAYLOADS).join(format!("{}.json", payload.hash)))?
+            .open(payloads::path(&self.dir, &payload.hash))?
             .write_all(&payload.json)
     }
 }

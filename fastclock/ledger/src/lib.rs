@@ -2,6 +2,7 @@
 
 mod entry;
 mod folder;
+mod payloads;
 mod read;
 mod write;
 
@@ -9,6 +10,7 @@ use std::path::PathBuf;
 
 pub use entry::{Entry, FORMAT_VERSION, Flaw, Head};
 pub use folder::{Folder, Reader};
+pub use payloads::payload;
 pub use read::{Scan, scan};
 pub use write::{Ledger, Storage};
 

@@ -12,7 +12,7 @@ fn segment(stack: &Stack) -> PathBuf {
     stack.dir().join("ledger/000000000001.jsonl")
 }
 
-fn run(mut command: Command) -> Result<String, String> {
+pub fn run(mut command: Command) -> Result<String, String> {
     let output = command.output().unwrap();
     let text = |bytes| String::from_utf8(bytes).unwrap();
     if output.status.success() { Ok(text(output.stdout)) } else { Err(text(output.stderr)) }

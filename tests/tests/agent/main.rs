@@ -11,6 +11,7 @@ mod operating;
 mod outages;
 mod recovery;
 mod reorganize;
+mod report;
 mod scaffold;
 mod setup;
 mod tool_client;
