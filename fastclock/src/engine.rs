@@ -5,20 +5,21 @@ use std::collections::HashMap;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use fastclock_core::{Agent, Effect, Input, Wrote};
+use fastclock_core::{Agent, Effect, Entrance, Input, Wrote};
 use fastclock_discord::{Api, Arrival, Courier, Inbox, Matter, Setups, Ticket, card};
 use fastclock_gated::Gated;
 use fastclock_ledger::{Folder, Ledger, LedgerError};
 use fastclock_tools::Reader;
 use isosceles_shared::event::{Event, Record};
 use isosceles_shared::tool::Called;
-use isosceles_shared::{Code, DirectiveId, InteractionId, Millis, Reason, Step};
+use isosceles_shared::{Code, DirectiveId, InteractionId, MessageId, Millis, Reason, Step};
 use tokio::runtime::Handle;
 use tokio::sync::{mpsc, oneshot, watch};
 
 use crate::bus::Bus;
 use crate::errand::Errand;
 use crate::sources::Watched;
+use crate::upkeep::Upkeep;
 use crate::{meters, now, recall, story};
 
 /// Inputs that share one sync.
@@ -74,15 +75,13 @@ impl Engine {
         mut arrivals: mpsc::Receiver<Arrival>,
         mut errands: mpsc::Receiver<Errand>,
     ) -> Result<(), LedgerError> {
-        let (mut batch, mut errand) = (Vec::new(), None);
-        loop {
+        let (mut batch, mut errand, mut upkeep) = (Vec::new(), None, Upkeep::start(&self.ledger)?);
+        let error = loop {
             let wake = match self.turn(&mut batch, errand.take()) {
                 Ok(wake) => wake,
-                Err(error) => {
-                    drop(errands);
-                    return Err(self.refuse_all(arrivals, error).await);
-                }
+                Err(error) => break error,
             };
+            upkeep.tend(&mut self.ledger, self.agent.book());
             if self.agent.is_drained() {
                 return Ok(());
             }
@@ -91,20 +90,35 @@ impl Engine {
                 _ = arrivals.recv_many(&mut batch, BATCH_MAX) => {}
                 Some(next) = errands.recv() => errand = Some(next),
                 () = tokio::time::sleep(Duration::from_millis(sleep)) => {}
+                Some(error) = upkeep.damage.recv() => {
+                    upkeep.abandon();
+                    break error;
+                }
             }
-        }
+        };
+        drop(errands);
+        meters::ledger_failed();
+        Err(self.refuse_all(arrivals, error).await)
+    }
+
+    /// A ledger that was restored or repaired does not know which of the messages before that were answered.
+    fn may_be_answered_already(&self, input: &Input) -> bool {
+        let (Input::Said(said), Some(at)) = (input, self.ledger.restored_at()) else { return false };
+        said.entrance == Entrance::Missed && said.origin.interaction.0 < MessageId::at(at).0
     }
 
     fn turn(&mut self, arrivals: &mut Vec<Arrival>, errand: Option<Errand>) -> Result<Option<Millis>, LedgerError> {
         let now = now();
         for Arrival { input, ticket } in arrivals.drain(..) {
             self.tickets.extend(ticket.map(|ticket| (ticket.interaction, ticket)));
-            self.agent.handle(now, input);
+            if !self.may_be_answered_already(&input) {
+                self.agent.handle(now, input);
+            }
         }
         let report = errand.map(|errand| errand(&mut self.agent, now));
         let batch = self.agent.poll(now);
         let began = Instant::now();
-        self.ledger.append(&batch.records).inspect_err(|_| meters::ledger_failed())?;
+        self.ledger.append(&batch.records)?;
         meters::synced(&batch.records, began.elapsed());
         batch.effects.into_iter().for_each(|effect| self.carry_out(effect, &batch.records));
         report.into_iter().for_each(|report| report());
@@ -222,7 +236,7 @@ impl Engine {
     async fn refuse_all(mut self, mut arrivals: mpsc::Receiver<Arrival>, error: LedgerError) -> LedgerError {
         tracing::error!("{error}; changing nothing more until a restart");
         let reason = Code::LedgerFailed.because(format!(
-            "The bot has stopped changing things: {error}. Its host has to mend the disk and restart fastclock. Accepted directives then go on."
+            "The bot has stopped changing things: {error}. Its host has to mend that and restart fastclock. Accepted directives then go on."
         ));
         self.tickets.drain().for_each(|(_, ticket)| refuse(&self.parts.api, ticket, &reason));
         for cockpit in self.agent.busy_cockpits() {

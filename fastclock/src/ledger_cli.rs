@@ -1,15 +1,16 @@
-//! `fastclock ledger tail|show|verify|export`.
+//! `fastclock ledger tail|show|verify|export|backup|restore|repair`.
 
 use std::io::{self, BufRead, BufWriter, Write};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::{Result, anyhow, bail, ensure};
-use fastclock_ledger::{Entry, Reader, scan};
+use fastclock_ledger::{Entry, Key, Reader, Scan, back_up, is_replacement};
 use isosceles_runtime::Config;
 use isosceles_shared::DirectiveId;
+use isosceles_shared::event::Event;
 
-use crate::{export, story};
+use crate::{export, mending, story};
 
 const FOLLOW_INTERVAL: Duration = Duration::from_millis(100);
 
@@ -53,22 +54,24 @@ enum Verb {
     },
     /// Write fine-tuning data and preference pairs from operators' attempts
     Export(export::Args),
+    /// Copy the ledger and verify the copy, also while fastclock runs
+    Backup {
+        /// A new or empty folder
+        folder: PathBuf,
+    },
+    /// Put a backup in the ledger's place, so that nothing is done twice. Stop fastclock first
+    Restore {
+        /// The backup
+        folder: PathBuf,
+    },
+    /// Rebuild a damaged ledger from all its good entries. Stop fastclock first
+    Repair,
 }
 
 pub fn run(args: Args, config: &Config) -> Result<()> {
     let dir = args.dir.as_ref().unwrap_or(&config.ledger.dir);
-    let reader = Reader::open(dir)?;
     let mut out = BufWriter::new(io::stdout().lock());
-    let result = match args.verb {
-        Verb::Tail { lines, follow, json } => print(reader.last(lines)?, None, follow, json, &mut out).map(drop),
-        Verb::Show { directive, json } => print(reader.all(), Some(DirectiveId(directive)), false, json, &mut out)
-            .and_then(|count| {
-                ensure!(count > 0, "the ledger has no directive {directive}; `fastclock ledger tail` shows the newest");
-                Ok(())
-            }),
-        Verb::Verify { head } => verify(reader, head.as_deref(), &mut out),
-        Verb::Export(args) => export::run(&args, dir, &mut out),
-    };
+    let result = carry_out(args.verb, dir, &mut out);
     match result.and_then(|()| Ok(out.flush()?)) {
         // As with `| head`.
         Err(error)
@@ -77,6 +80,24 @@ pub fn run(args: Args, config: &Config) -> Result<()> {
             Ok(())
         }
         result => result,
+    }
+}
+
+fn carry_out(verb: Verb, dir: &Path, out: &mut impl Write) -> Result<()> {
+    let reader = Reader::open(dir);
+    match verb {
+        Verb::Tail { lines, follow, json } => print(reader?.last(lines)?, None, follow, json, out).map(drop),
+        Verb::Show { directive, json } => {
+            let id = DirectiveId(directive);
+            let count = print(reader?.about([Key::directive(id)]).all(), Some(id), false, json, out)?;
+            ensure!(count > 0, "the ledger has no directive {directive}; `fastclock ledger tail` shows the newest");
+            Ok(())
+        }
+        Verb::Verify { head } => verify(reader?, head.as_deref(), out),
+        Verb::Export(args) => export::run(&args, dir, out),
+        Verb::Backup { folder } => verified(&back_up(&reader?, &folder)?, out),
+        Verb::Restore { folder } => mending::restore(dir, &folder, out),
+        Verb::Repair => mending::repair(dir, out),
     }
 }
 
@@ -116,13 +137,18 @@ fn print(
 fn row(Entry { head, record, .. }: &Entry) -> Result<String> {
     let at = jiff::Timestamp::from_millisecond(record.at.cast_signed())?;
     let directive = record.directive.map_or("-".to_owned(), |id| format!("d{id}"));
-    let (name, text) = story::tell(&record.event);
+    let (name, text) = match &record.event {
+        event @ Event::Repaired { file, .. } if is_replacement(event) => {
+            ("repaired", format!("restored or repaired; the files from before are in {}", file.escape_debug()))
+        }
+        event => story::tell(event),
+    };
     Ok(format!("{:>5}  {at:.3}  {directive:<4} {name:<16} {text}", head.seq))
 }
 
 fn verify(reader: Reader, saved: Option<&str>, out: &mut impl Write) -> Result<()> {
     let mut saved_at = None;
-    let found = scan(reader.all(), |entry| {
+    let found = reader.verify(|entry| {
         if saved.is_some_and(|hash| hash.trim().eq_ignore_ascii_case(&entry.head.hash)) {
             saved_at = Some(entry.head.seq);
         }
@@ -140,5 +166,9 @@ fn verify(reader: Reader, saved: Option<&str>, out: &mut impl Write) -> Result<(
     if !found.fragment.is_empty() {
         writeln!(out, "the last line is unfinished; fastclock sets it aside at its next start")?;
     }
+    verified(&found, out)
+}
+
+fn verified(found: &Scan, out: &mut impl Write) -> Result<()> {
     Ok(writeln!(out, "ok: {} entries, head {}", found.head.seq, found.head.hash)?)
 }

@@ -8,6 +8,7 @@ mod errand;
 mod export;
 mod invite;
 mod ledger_cli;
+mod mending;
 mod meters;
 mod monitor;
 mod opening;
@@ -20,6 +21,7 @@ mod scope;
 mod sources;
 mod story;
 mod tools;
+mod upkeep;
 
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -50,7 +52,7 @@ enum Command {
     Invite(invite::Args),
     /// Watch the bus: requests, answers, the queue and the workers
     Monitor(monitor::Args),
-    /// Read and check the ledger, also while fastclock runs
+    /// Read, check, export, back up and mend the ledger
     Ledger(ledger_cli::Args),
     /// Tell how well each model has done, from the ledger
     Report(report::Args),
@@ -75,7 +77,11 @@ fn main() -> ExitCode {
 
 fn carry_out(command: Command, config: Result<Config, ConfigError>) -> anyhow::Result<ExitCode> {
     match command {
-        Command::Run => run::run(config?)?,
+        Command::Run => {
+            let config = config?;
+            upkeep::bound_payloads(&config.ledger)?;
+            run::run(config)?
+        }
         Command::Doctor => return block_on(async { Ok(doctor::run(config).await) }),
         Command::Invite(args) => block_on(invite::run(args, config))?,
         Command::Monitor(args) => block_on(monitor::run(args, &config?.nats))?,

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use anyhow::{Result, ensure};
 use fastclock_core::{Attempt, Book};
-use fastclock_ledger::{Reader, scan};
+use fastclock_ledger::Reader;
 use isosceles_shared::event::Record;
 use isosceles_shared::{GuildId, Millis};
 use jiff::civil::DateTime;
@@ -25,7 +25,7 @@ impl Scope {
     /// Replays the whole ledger. `each` sees every record, once the book has taken it in.
     pub fn read(&self, dir: &Path, mut each: impl FnMut(&Record, &Book)) -> Result<Book> {
         let mut book = Book::thorough();
-        scan(Reader::open(dir)?.all(), |entry| {
+        Reader::open(dir)?.verify(|entry| {
             book.apply(&entry.record);
             each(&entry.record, &book);
         })?;

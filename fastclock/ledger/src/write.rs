@@ -1,148 +1,158 @@
 //! The one writer.
 
-use std::io::{self, BufRead};
-
-use isosceles_shared::Millis;
 use isosceles_shared::event::{Event, Record};
+use isosceles_shared::{Millis, sha256};
+use serde::Serialize;
 
-use crate::{Head, LedgerError, entry, scan};
+use crate::entry::{self, SINGLE_FILE_VERSION};
+use crate::files::FIRST;
+use crate::read::{Place, walk};
+use crate::snapshot::{self, Header};
+use crate::{Entry, FORMAT_VERSION, Head, LedgerError, Scan, Snapshot, State, Storage, Unusable, swap};
 
-/// Where the lines are kept. Tests put one here that fails.
-pub trait Storage {
-    fn read(&mut self) -> io::Result<impl BufRead>;
-    /// Returns only once the bytes would survive a power cut.
-    fn append(&mut self, bytes: &[u8]) -> io::Result<()>;
-    /// Keeps `fragment` elsewhere, cuts the ledger to `length`, and returns where the fragment is.
-    fn set_aside(&mut self, length: u64, fragment: &[u8]) -> io::Result<String>;
+/// In bytes.
+#[derive(Clone, Copy)]
+pub struct Sizes {
+    /// A segment takes one more batch once it has this many.
+    pub segment: u64,
+    /// Of entries between two snapshots, which is the most that a start has to read.
+    pub snapshot: u64,
+}
+
+impl Default for Sizes {
+    fn default() -> Self {
+        Self { segment: 16 << 20, snapshot: 2 << 20 }
+    }
 }
 
 pub struct Ledger<S> {
     storage: S,
+    sizes: Sizes,
     head: Head,
+    /// Of the newest entry, and of the next.
+    last: Place,
+    next: Place,
+    /// Bytes of entries that no snapshot covers.
+    uncovered: u64,
+    state_version: String,
+    start: Result<Head, Unusable>,
+    restored_at: Option<Millis>,
     poisoned: bool,
 }
 
 impl<S: Storage> Ledger<S> {
-    /// Verifies the whole ledger while handing each record to `replay`, and repairs a torn last line.
-    pub fn open(mut storage: S, now: Millis, mut replay: impl FnMut(Record)) -> Result<Self, LedgerError> {
-        let found = scan(storage.read()?, |entry| replay(entry.record))?;
-        let mut ledger = Self { storage, head: found.head, poisoned: false };
-        if !found.fragment.is_empty() {
-            let file = ledger.storage.set_aside(found.length, &found.fragment)?;
-            let event = Event::Repaired { bytes: found.fragment.len() as u64, file };
-            ledger.append(&[Record { at: now, directive: None, event }])?;
+    /// Derives the state from the snapshot and the entries after it, or else from all entries. It verifies those that
+    /// it reads, tells `progress` each one's number, and repairs a torn last line.
+    pub fn open<T: State>(
+        storage: S,
+        sizes: Sizes,
+        now: Millis,
+        mut progress: impl FnMut(u64),
+    ) -> Result<(Self, T), LedgerError> {
+        let (mut state, start, from, mut last, mut restored_at) = match snapshot::load(&storage) {
+            Ok((state, header, from)) => (state, Ok(header.head), from, header.place, header.restored_at),
+            Err(why) => (T::default(), Err(why), Scan::default(), Place::default(), None),
+        };
+        let mut uncovered = 0;
+        let found = walk(&storage, from, |Entry { head, record, .. }, place| {
+            state.apply(&record);
+            restored_at = swap::time_of(&record).or(restored_at);
+            uncovered += place.offset.saturating_sub(last.offset);
+            last = place;
+            progress(head.seq);
+        })?;
+        let Scan { head, segment, length, fragment } = found;
+        let (next, state_version) = (Place { segment, offset: length }, snapshot::version::<T>());
+        let mut ledger =
+            Self { storage, sizes, head, last, next, uncovered, state_version, start, restored_at, poisoned: false };
+        if !fragment.is_empty() {
+            let file = format!("torn-{length}-{}.txt", &sha256(&fragment)[..8]);
+            ledger.storage.put(&file, &fragment)?;
+            ledger.storage.cut(segment, length)?;
+            let record =
+                Record { at: now, directive: None, event: Event::Repaired { bytes: fragment.len() as u64, file } };
+            state.apply(&record);
+            ledger.append(&[record])?;
         }
-        Ok(ledger)
+        Ok((ledger, state))
     }
 
     /// Writes and syncs the records. After a failure it refuses for good: a sync that is tried again can report
     /// success for pages that the kernel has dropped.
     pub fn append(&mut self, records: &[Record]) -> Result<(), LedgerError> {
-        if self.poisoned {
+        self.write(records.iter().map(|record| (record, None)))
+    }
+
+    /// For entries from elsewhere. While they continue the chain, their lines stay as they are.
+    pub(crate) fn adopt(&mut self, entries: &[(Entry, Vec<u8>)]) -> Result<(), LedgerError> {
+        self.write(entries.iter().map(|written| (&written.0.record, Some(written))))
+    }
+
+    fn write<'a>(
+        &mut self,
+        batch: impl Iterator<Item = (&'a Record, Option<&'a (Entry, Vec<u8>)>)>,
+    ) -> Result<(), LedgerError> {
+        if std::mem::replace(&mut self.poisoned, true) {
             return Err(LedgerError::Poisoned);
         }
-        if records.is_empty() {
-            return Ok(());
+        // A release that reads only the first file would carry on from its end. The version there turns it away.
+        let is_full = self.next.offset >= self.sizes.segment;
+        let version = if is_full || self.next.segment > FIRST { FORMAT_VERSION } else { SINGLE_FILE_VERSION };
+        let (mut head, mut bytes, mut last) = (self.head.clone(), Vec::new(), 0);
+        for (record, written) in batch {
+            last = bytes.len();
+            self.restored_at = swap::time_of(record).or(self.restored_at);
+            match written.filter(|(entry, _)| entry.follows(&head)) {
+                Some((entry, line)) => {
+                    head = entry.head.clone();
+                    bytes.extend(line.iter().chain(b"\n"));
+                }
+                None => entry::encode(record, version, &mut head, &mut bytes)?,
+            }
         }
-        self.poisoned = true;
-        let (mut head, mut bytes) = (self.head.clone(), Vec::new());
-        records.iter().try_for_each(|record| entry::encode(record, &mut head, &mut bytes))?;
-        self.storage.append(&bytes)?;
+        if !bytes.is_empty() {
+            self.storage.append(self.next.segment, &bytes)?;
+            self.last = Place { offset: self.next.offset + last as u64, ..self.next };
+            self.next.offset += bytes.len() as u64;
+            self.uncovered += bytes.len() as u64;
+            if is_full && !entry::is_of_single_file(&bytes[last..]) {
+                self.next = Place { segment: head.seq + 1, offset: 0 };
+            }
+        }
         (self.head, self.poisoned) = (head, false);
         Ok(())
+    }
+
+    /// One, if it is time for that. `state` has taken in every entry, and nothing else.
+    pub fn snapshot(&mut self, state: &impl Serialize) -> Option<serde_json::Result<Snapshot>> {
+        if self.poisoned || self.uncovered < self.sizes.snapshot {
+            return None;
+        }
+        self.uncovered = 0;
+        let (version, head) = (self.state_version.clone(), self.head.clone());
+        Some(Snapshot::of(&Header { version, head, place: self.last, restored_at: self.restored_at }, state))
     }
 
     pub fn head(&self) -> &Head {
         &self.head
     }
 
+    /// The snapshot's entry, up to which nothing has been verified. Or why all was read.
+    pub fn start(&self) -> Result<&Head, &Unusable> {
+        self.start.as_ref()
+    }
+
+    /// When it was last restored or repaired. What happened before that may be missing from it.
+    pub fn restored_at(&self) -> Option<Millis> {
+        self.restored_at
+    }
+
+    /// The one that the next entry goes to.
+    pub fn segment(&self) -> u64 {
+        self.next.segment
+    }
+
     pub fn storage(&self) -> &S {
         &self.storage
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use isosceles_shared::DirectiveId;
-
-    use super::*;
-    use crate::Flaw;
-
-    #[derive(Default)]
-    struct Disk {
-        bytes: Vec<u8>,
-        aside: Vec<u8>,
-        failures: u32,
-    }
-
-    impl Storage for &mut Disk {
-        fn read(&mut self) -> io::Result<impl BufRead> {
-            Ok(self.bytes.as_slice())
-        }
-
-        fn append(&mut self, bytes: &[u8]) -> io::Result<()> {
-            if self.failures > 0 {
-                self.failures -= 1;
-                return Err(io::ErrorKind::StorageFull.into());
-            }
-            self.bytes.extend(bytes);
-            Ok(())
-        }
-
-        fn set_aside(&mut self, length: u64, fragment: &[u8]) -> io::Result<String> {
-            self.aside = fragment.to_vec();
-            self.bytes.truncate(length as usize);
-            Ok("aside".into())
-        }
-    }
-
-    fn record(count: u64) -> Record {
-        Record { at: 1_800_000_000_123, directive: Some(DirectiveId(count)), event: Event::RefusalsCounted { count } }
-    }
-
-    fn three_lines() -> Vec<String> {
-        let mut disk = Disk::default();
-        Ledger::open(&mut disk, 0, drop).unwrap().append(&[1, 2, 3].map(record)).unwrap();
-        String::from_utf8(disk.bytes).unwrap().split_inclusive('\n').map(String::from).collect()
-    }
-
-    #[test]
-    fn a_line_torn_at_any_byte_is_set_aside_and_the_rest_survives() {
-        let lines = three_lines();
-        for kept in 1..lines[2].len() {
-            let mut disk = Disk { bytes: [&lines[0], &lines[1], &lines[2][..kept]].concat().into(), ..Disk::default() };
-            Ledger::open(&mut disk, 5, drop).unwrap();
-            let mut records = Vec::new();
-            Ledger::open(&mut disk, 6, |record| records.push(record)).unwrap();
-            let event = Event::Repaired { bytes: kept as u64, file: "aside".into() };
-            assert_eq!(records, [record(1), record(2), Record { at: 5, directive: None, event }]);
-            assert_eq!(disk.aside, lines[2].as_bytes()[..kept]);
-        }
-    }
-
-    #[test]
-    fn the_first_bad_line_is_named() {
-        let [a, b, c] = &three_lines()[..] else { panic!("three lines") };
-        for (lines, bad, expected) in [
-            (vec![a, &b.replace(r#""count":2"#, r#""count":9"#), c], 2, Flaw::Edited),
-            (vec![a, b, &c.replace(r#""count":3"#, r#""count":9"#)], 3, Flaw::Edited),
-            (vec![a, c], 2, Flaw::OutOfChain),
-            (vec![b, a, c], 1, Flaw::OutOfChain),
-            (vec![a, b, b], 3, Flaw::OutOfChain),
-            (vec![a, &b.replace(r#""v":1"#, r#""v":2"#)], 2, Flaw::Newer(2)),
-        ] {
-            let text: String = lines.into_iter().cloned().collect();
-            let Err(LedgerError::Damaged { line, flaw }) = scan(text.as_bytes(), drop) else { panic!("{text}") };
-            assert_eq!((line, flaw), (bad, expected));
-        }
-    }
-
-    #[test]
-    fn after_one_failed_write_no_other_is_trusted() {
-        let mut disk = Disk { failures: 1, ..Disk::default() };
-        let mut ledger = Ledger::open(&mut disk, 0, drop).unwrap();
-        assert!(matches!(ledger.append(&[record(1)]), Err(LedgerError::Io(_))));
-        assert!(matches!(ledger.append(&[record(1)]), Err(LedgerError::Poisoned)));
-        assert!(disk.bytes.is_empty());
     }
 }

@@ -4,7 +4,7 @@ use std::io::{self, ErrorKind};
 use std::path::Path;
 
 use fastclock_core::Book;
-use fastclock_ledger::{LedgerError, Reader, scan};
+use fastclock_ledger::{LedgerError, Reader};
 use isosceles_runtime::doctor::Report;
 use rustix::fs::{Access, access, statvfs};
 
@@ -20,7 +20,7 @@ pub fn check(report: &mut Report, dir: &Path) -> Option<Book> {
         free => report.ok("folder", format!("{place} is writable, with {} MiB free", free / MIB)),
     }
     let mut book = Book::default();
-    match Reader::open(dir).and_then(|reader| scan(reader.all(), |entry| book.apply(&entry.record))) {
+    match Reader::open(dir).and_then(|reader| reader.verify(|entry| book.apply(&entry.record))) {
         Err(LedgerError::Missing(_)) => report.ok("ledger", "none yet; `fastclock run` starts one"),
         found => report.need("ledger", found).map(|found| {
             report.ok("ledger", format!("the chain holds, up to entry {}", found.head.seq));

@@ -104,11 +104,13 @@ impl Default for Model {
 #[serde(default, deny_unknown_fields)]
 pub struct Ledger {
     pub dir: PathBuf,
+    /// Beyond this, the oldest payloads are deleted.
+    pub payload_mib: NonZeroU32,
 }
 
 impl Default for Ledger {
     fn default() -> Self {
-        Self { dir: "data/ledger".into() }
+        Self { dir: "data/ledger".into(), payload_mib: count(1024) }
     }
 }
 

@@ -2,6 +2,9 @@
 
 use std::fs;
 
+use fastclock_ledger::{Folder, Ledger, Reader, Sizes};
+use isosceles_shared::DirectiveId;
+use isosceles_shared::event::{Event, Origin, Record, StepResult};
 use serde_json::Value;
 
 use super::{Stack, list, text};
@@ -74,6 +77,35 @@ impl Stack {
     /// The ledger's entries of one kind, such as `step_intent`.
     pub fn events(&self, event: &str) -> Vec<Value> {
         self.ledger().into_iter().filter(|entry| entry["event"] == event).collect()
+    }
+
+    /// While fastclock is down, adds about this many entries: the newest directive again and again, a minute apart and
+    /// with other ids. Segments are full at `segment_bytes`.
+    pub fn lengthen_ledger(&self, entries: u64, segment_bytes: u64) {
+        let (dir, mut story) = (self.dir.join("ledger"), Vec::<Record>::new());
+        let read = Reader::open(&dir).expect("a ledger").verify(|entry| {
+            story.retain(|earlier| earlier.directive == entry.record.directive);
+            story.push(entry.record);
+        });
+        read.expect("a sound ledger");
+        let (folder, sizes) = (Folder::lock(&dir).expect("the lock"), Sizes { segment: segment_bytes, snapshot: 0 });
+        let (mut ledger, ()) = Ledger::open(folder, sizes, 0, drop).expect("a sound ledger");
+        let copies: Vec<_> = (1..=entries.div_ceil(story.len() as u64)).collect();
+        let copy = |nth: u64, Record { at, directive, mut event }| {
+            match &mut event {
+                Event::Accepted { interaction, .. } | Event::Gate { origin: Origin { interaction, .. }, .. } => {
+                    interaction.0 -= nth << 32;
+                }
+                Event::StepResult { result: StepResult::Created(thing), .. } => thing.id.0 -= nth << 32,
+                _ => {}
+            }
+            let directive = directive.map(|id: DirectiveId| DirectiveId(id.0 + nth));
+            Record { at: at - (copies.len() as u64 - nth) * 60_000, directive, event }
+        };
+        for batch in copies.chunks(50) {
+            let records = batch.iter().flat_map(|nth| story.iter().map(|record| copy(*nth, record.clone())));
+            ledger.append(&records.collect::<Vec<_>>()).expect("room on the disk");
+        }
     }
 
     /// All that a part has logged, over all its starts.

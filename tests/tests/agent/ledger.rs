@@ -8,7 +8,7 @@ use isosceles_tests::stack::Stack;
 
 use crate::{WING, assert_one_wing, assert_says, literal_model, quick};
 
-fn segment(stack: &Stack) -> PathBuf {
+pub fn segment(stack: &Stack) -> PathBuf {
     stack.dir().join("ledger/000000000001.jsonl")
 }
 
