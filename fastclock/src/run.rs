@@ -28,6 +28,7 @@ pub fn run(config: Config) -> Result<()> {
     let token = config.discord.token()?;
     // Before any connection, so that a second fastclock or a damaged ledger changes nothing.
     let folder = Folder::lock(&config.ledger.dir)?;
+    crate::upkeep::bound_payloads(&config.ledger)?;
     isosceles_runtime::http::serve(&config.http, meters::register, meters::health)?;
     let (ledger, book) = crate::opening::open(folder)?;
     isosceles_runtime::block_on(serve(config, token, ledger, book))

@@ -8,11 +8,11 @@ use isosceles_tests::stack::Stack;
 
 use crate::{WING, assert_one_wing, assert_says, literal_model, quick};
 
-fn segment(stack: &Stack) -> PathBuf {
+pub fn segment(stack: &Stack) -> PathBuf {
     stack.dir().join("ledger/000000000001.jsonl")
 }
 
-fn run(mut command: Command) -> Result<String, String> {
+pub fn run(mut command: Command) -> Result<String, String> {
     let output = command.output().unwrap();
     let text = |bytes| String::from_utf8(bytes).unwrap();
     if output.status.success() { Ok(text(output.stdout)) } else { Err(text(output.stderr)) }

@@ -3,6 +3,7 @@
 mod blueprint;
 mod context;
 mod documents;
+mod ledger;
 mod tools;
 
 use std::process::Command;
@@ -20,8 +21,13 @@ fn main() {
     if cfg!(debug_assertions) {
         panic!("figures from a debug build mean nothing; run `make bench`");
     }
-    let parts: [(&str, fn()); 4] =
-        [("blueprint", blueprint::run), ("context", context::run), ("tools", tools::run), ("clocks", clocks)];
+    let parts: [(&str, fn()); 5] = [
+        ("blueprint", blueprint::run),
+        ("context", context::run),
+        ("tools", tools::run),
+        ("ledger", || ledger::run(1_000_000)),
+        ("clocks", clocks),
+    ];
     let wanted: Vec<_> = std::env::args().skip(1).collect();
     assert!(
         wanted.iter().all(|name| parts.iter().any(|(known, _)| known == name)),
