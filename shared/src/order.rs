@@ -86,6 +86,8 @@ pub struct Chat {
     pub message: bool,
     /// The directive whose card it answers.
     pub about: Option<DirectiveId>,
+    /// It replies to another person's message, which the ledger does not get.
+    pub quotes: bool,
     pub file: Option<File>,
 }
 
@@ -183,7 +185,12 @@ impl Order {
             Self::Run { schedule, job } => format!("{schedule}: {}", job.text),
             Self::Wish(wish) => wish.words(),
             Self::Tool { name, .. } | Self::Review(Review { model: name, .. }) => name.clone(),
-            Self::Suggested { agent, order, .. } => return format!("Agent {agent} proposes: {}", order.words()),
+            Self::Suggested { agent, order, .. } => {
+                return format!(
+                    "Agent {agent} proposes {}",
+                    if matches!(**order, Self::Say { .. }) { "a post" } else { "a plan" }
+                );
+            }
         };
         format!("{} {rest}", self.command())
     }

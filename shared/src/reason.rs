@@ -26,6 +26,8 @@ pub enum Code {
     OutputEmpty,
     OutputOffSchema,
     RequestTooLong,
+    /// A restart took text that is kept in memory only.
+    ContextLost,
     // From the normalizer.
     EmptyPlan,
     TooManySteps,

@@ -5,6 +5,9 @@ use serde_json::Value;
 /// In bytes, of what one call returns. The rest is cut off.
 pub const RESULT_SIZE_MAX: usize = 16 * 1024;
 
+/// The fault of a server that has neither answered nor failed yet.
+pub const STARTING: &str = "it is still starting. Try again in a moment";
+
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Registry {
     /// By name.
@@ -47,6 +50,10 @@ pub enum Called {
 }
 
 impl Registry {
+    pub fn is_starting(&self) -> bool {
+        self.servers.iter().any(|server| server.fault.as_deref() == Some(STARTING))
+    }
+
     pub fn tools(&self) -> impl Iterator<Item = &Tool> {
         self.servers.iter().flat_map(|server| &server.tools)
     }

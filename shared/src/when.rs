@@ -105,6 +105,8 @@ pub enum WhenError {
     Past(String),
     #[error("A schedule runs at most every {GAP_MINUTES_MIN} minutes.")]
     TooOften,
+    #[error("A schedule runs at least every ten years.")]
+    TooSeldom,
 }
 
 /// The days that a text names.
@@ -122,6 +124,7 @@ impl When {
         match when.ok_or_else(|| WhenError::Unreadable(crate::excerpt(typed.trim(), 60)))? {
             Self::Once { at } if at <= now => Err(WhenError::Past(zone.tell(at))),
             Self::Every { minutes, .. } if minutes < GAP_MINUTES_MIN => Err(WhenError::TooOften),
+            when if when.next(now, zone).is_none() => Err(WhenError::TooSeldom),
             when => Ok(when),
         }
     }
@@ -132,11 +135,8 @@ impl When {
             return Some(Self::Once { at: at.timestamp().as_millisecond().try_into().ok()? });
         }
         let every = text.strip_prefix("every ").map(str::trim);
-        if let Some(span) = every.and_then(|span| span.parse::<Span>().or(format!("1 {span}").parse()).ok())
-            && every != Some("day")
-        {
-            let minutes = span.total((Unit::Minute, SpanRelativeTo::days_are_24_hours())).ok()?;
-            return Some(Self::Every { minutes: minutes as u32, from: now - now % MINUTE });
+        if let Some(gap) = every.and_then(|every| Self::gap(every, now, zone)) {
+            return Some(gap);
         }
         let (days, time) = days_and_time(every.unwrap_or(text), zone.at(now).date())?;
         let time = time.unwrap_or(MORNING);
@@ -149,6 +149,21 @@ impl When {
         // Several days can only mean a rule.
         let repeats = every.is_some() || matches!(days, Days::Week(days) if days.count_ones() > 1);
         if repeats { Some(rule) } else { rule.next(now, zone).map(|at| Self::Once { at }) }
+    }
+
+    /// `6 hours`, or `2 weeks` with perhaps a time of day.
+    fn gap(text: &str, now: Millis, zone: &Zone) -> Option<Self> {
+        let text = text.replace(" at ", " ").replace(" am", "am").replace(" pm", "pm");
+        let timed = text.rsplit_once(' ').and_then(|(span, time)| Some((span, time_of_day(time)?)));
+        let span = timed.map_or(text.as_str(), |(span, _)| span);
+        let span = span.parse::<Span>().or(format!("1 {span}").parse()).ok().filter(|_| span != "day")?;
+        let minutes = span.total((Unit::Minute, SpanRelativeTo::days_are_24_hours())).ok()? as u32;
+        let from = match timed.map(|(_, time)| time) {
+            time if minutes.is_multiple_of(DAY_MINUTES) => zone.millis(zone.at(now).date(), time.unwrap_or(MORNING))?,
+            None => now - now % MINUTE,
+            Some(_) => return None,
+        };
+        Some(Self::Every { minutes, from })
     }
 
     /// The first time that is later than `after`.
@@ -185,11 +200,11 @@ impl When {
     pub fn tell(self, zone: &Zone) -> String {
         let (days, time) = match self {
             Self::Once { at } => return format!("on {}", zone.tell(at)),
+            Self::Every { minutes, from } if minutes % DAY_MINUTES == 0 => {
+                (crate::counted((minutes / DAY_MINUTES) as usize, "day"), zone.at(from).time())
+            }
             Self::Every { minutes, .. } => {
-                let (size, unit) = [(DAY_MINUTES, "day"), (60, "hour")]
-                    .into_iter()
-                    .find(|(size, _)| minutes % size == 0)
-                    .unwrap_or((1, "minute"));
+                let (size, unit) = if minutes % 60 == 0 { (60, "hour") } else { (1, "minute") };
                 return format!("every {}", crate::counted((minutes / size) as usize, unit));
             }
             Self::Weekly { days: EVERY_DAY, time } => ("day".to_owned(), time),
@@ -279,7 +294,9 @@ mod tests {
             ("every tues, thurs 8:00", "Tuesday 2027-01-05 08:00"),
             ("every day", "Sunday 2027-01-03 09:00"),
             ("every hour", "Saturday 2027-01-02 15:05"),
-            ("every 2 weeks", "Saturday 2027-01-16 14:05"),
+            ("every 2 weeks", "Saturday 2027-01-16 09:00"),
+            ("every 3 days at 5 pm", "Tuesday 2027-01-05 17:00"),
+            ("in 1 hours", "Saturday 2027-01-02 15:05"),
         ] {
             assert_eq!(runs(text, "2027-01-02T13:05Z", 1), [format!("{first} +01:00")], "{text}");
         }
@@ -299,6 +316,8 @@ mod tests {
             ("in 99999999 years", "is not a time"),
             ("today 8:00", "has passed"),
             ("every 5 minutes", "at most every 15"),
+            ("every 1000 weeks", "at least every ten years"),
+            ("every 6 hours 17:00", "is not a time"),
         ] {
             assert!(runs(text, "2027-01-02T13:05Z", 1)[0].contains(why), "{text}");
         }
@@ -314,7 +333,7 @@ mod tests {
             runs("every day 2:30", "2027-10-30T12:00Z", 2),
             ["Sunday 2027-10-31 02:30 +02:00", "Monday 2027-11-01 02:30 +01:00"]
         );
-        assert_eq!(runs("every 2 days", "2027-03-27T11:00Z", 1), ["Monday 2027-03-29 12:00 +02:00"]);
+        assert_eq!(runs("every 2 days 12:00", "2027-03-27T11:00Z", 1), ["Monday 2027-03-29 12:00 +02:00"]);
         assert_eq!(
             runs("every 31st 8:00", "2027-02-01T00:00Z", 2),
             ["Sunday 2027-02-28 08:00 +01:00", "Wednesday 2027-03-31 08:00 +02:00"]

@@ -138,6 +138,7 @@ impl Directive {
             _ if self.tool_call().is_some() && self.unknown_step().is_some() => (false, false),
             _ if !self.passed_gate => (false, false),
             Outcome::Stopped(reason) if reason.code == Code::ToolFailed => (!from_model, true),
+            Outcome::Stopped(reason) if reason.code == Code::ContextLost => (false, !self.quotes()),
             Outcome::Rejected { reasons } => (
                 reasons.iter().all(|reason| reason.code.is_owners_to_mend()),
                 reasons.iter().any(|reason| !reason.code.is_owners_to_mend() || reason.code == Code::NotFound),

@@ -5,7 +5,7 @@ use isosceles_proto::proposal::ResponseType;
 use isosceles_proto::subject::Lane;
 use isosceles_shared::event::{CardPlace, Choice, Event, Exposure, Order, Outcome, Preview, Record, StepResult, Thing};
 use isosceles_shared::step::ToolCall;
-use isosceles_shared::{DirectiveId, GuildId, InteractionId, Millis, Step, StepNo, ThingId, UserId};
+use isosceles_shared::{Code, DirectiveId, GuildId, InteractionId, Millis, Step, StepNo, ThingId, UserId};
 use serde::{Deserialize, Serialize};
 
 use crate::Plan;
@@ -28,6 +28,8 @@ pub struct Directive {
     pub steps: Vec<StepState>,
     /// What it has really changed, under this plan and earlier ones.
     pub done: Vec<Done>,
+    /// The consequential calls that have reached a tool, under this plan and earlier ones.
+    pub calls: u32,
     pub card: Option<CardPlace>,
     pub accepted_at: Millis,
     /// Who clicked Apply or Approve on its plan.
@@ -140,6 +142,7 @@ impl Directive {
             plan: None,
             steps: Vec::new(),
             done: Vec::new(),
+            calls: 0,
             card: None,
             accepted_at: *at,
             clicked_by: None,
@@ -264,6 +267,8 @@ impl Directive {
     }
 
     fn end(&mut self, step: StepNo, result: StepResult) {
+        let was_held = matches!(&result, StepResult::Failed(reason) if reason.code != Code::ToolFailed);
+        self.calls += u32::from(self.tool_call().is_some_and(|call| !call.read_only) && !was_held);
         let made =
             if let StepResult::Created(thing) | StepResult::Recovered(thing) = &result { Some(thing.id) } else { None };
         if made.is_some() || result == StepResult::Changed {
@@ -313,6 +318,10 @@ impl Directive {
             }
             _ => steps().collect::<Vec<_>>().join("; "),
         }
+    }
+
+    pub(crate) fn quotes(&self) -> bool {
+        self.order.chat().is_some_and(|chat| chat.quotes)
     }
 
     /// Whether the model took its words as feedback.

@@ -42,12 +42,15 @@ impl Offer {
             (self.items.saturating_sub(dropped as usize), Findings::default(), Vec::new());
         for handle in cited {
             match self.documents.iter().find(|(index, known, _)| *index < kept && known == handle) {
-                Some((.., title)) => add(&mut titles, format!("{title} ({handle})")),
+                Some((.., title)) if self.documents.iter().filter(|(.., other)| other == title).count() == 1 => {
+                    add(&mut titles, title.clone())
+                }
+                Some(_) => add(&mut titles, handle.clone()),
                 None => findings.invented = true,
             }
         }
         titles.truncate(SOURCES_SHOWN);
-        findings.remarks.extend((!titles.is_empty()).then(|| format!("From: {}", titles.join(", "))));
+        findings.remarks.extend((!titles.is_empty()).then(|| format!("From: {}", titles.join("; "))));
         if findings.invented {
             findings.remarks.push("The model also cited a document that it was not given, so check this.".to_owned());
         }

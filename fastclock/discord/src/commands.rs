@@ -42,7 +42,7 @@ pub fn definitions() -> Value {
                 option("due", STRING, "Such as friday, 2027-03-01 17:00, in 3 days, or none"),
                 option("note", STRING, "Added to its notes"),
                 option("goal", BOOLEAN, "Whether the new one is a goal"),
-                number("under", "The number of the goal that it serves"),
+                with(number("under", "The number of the goal that it serves, or 0 for none"), "min_value", json!(0)),
                 option("public", BOOLEAN, "Whether answers to members may draw on it"),
                 number("directive", "The number of a directive that advanced it"),
             ],

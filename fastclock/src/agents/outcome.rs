@@ -20,6 +20,8 @@ pub enum State {
     Done,
     PartlyDone,
     NotDone,
+    /// A call was sent, and nothing shows whether it had its effect.
+    Unknown,
 }
 
 impl Guest {
@@ -73,7 +75,8 @@ pub fn state(directive: &Directive) -> State {
     match &directive.stage {
         Stage::Finished(Outcome::Ran { .. }) if directive.steps.iter().all(StepState::succeeded) => State::Done,
         Stage::Finished(Outcome::Replied { .. } | Outcome::Told) => State::Done,
-        Stage::Finished(_) if directive.done.is_empty() => State::NotDone,
+        Stage::Finished(_) if directive.unknown_step().is_some() => State::Unknown,
+        Stage::Finished(_) if directive.done.is_empty() && directive.calls == 0 => State::NotDone,
         Stage::Finished(_) => State::PartlyDone,
         _ => State::Waiting,
     }

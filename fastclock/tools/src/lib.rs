@@ -20,9 +20,6 @@ use crate::call::{Call, Class};
 use crate::servers::Servers;
 pub use crate::settings::{Link, Program, ServerSettings, Values};
 
-/// The fault of a server that has neither answered nor failed yet.
-pub const STARTING: &str = "it is still starting. Try again in a moment";
-
 /// The read-only side.
 #[derive(Clone)]
 pub struct Reader {
@@ -52,9 +49,8 @@ impl Reader {
     /// The registry, once each server has either answered or failed.
     pub async fn settled(&self) -> Arc<Registry> {
         let mut registry = self.registry();
-        let settled = |now: &Arc<Registry>| now.servers.iter().all(|server| server.fault.as_deref() != Some(STARTING));
         // If it is closed, it will not change any more.
-        let _ = registry.wait_for(settled).await;
+        let _ = registry.wait_for(|now| !now.is_starting()).await;
         registry.borrow().clone()
     }
 

@@ -9,11 +9,11 @@ use tokio::select;
 use tokio::sync::{Notify, mpsc, watch};
 use tokio::task::JoinSet;
 
+use crate::Order;
 use crate::call::Class;
 use crate::failure::Failure;
 use crate::session::{Session, State};
 use crate::settings::ServerSettings;
-use crate::{Order, STARTING};
 
 pub struct Servers {
     by_name: BTreeMap<String, Server>,
@@ -125,7 +125,7 @@ impl Server {
                 (None, reading.chain(acting.tools.iter().filter(|tool| !tool.read_only)).cloned().collect())
             }
             (State::Down(fault), _) | (_, State::Down(fault)) => (Some(fault), Vec::new()),
-            _ => (Some(STARTING.to_owned()), Vec::new()),
+            _ => (Some(isosceles_shared::tool::STARTING.to_owned()), Vec::new()),
         };
         tools.sort_by(|a, b| a.name.cmp(&b.name));
         ToolServer { name: self.plain.server.name.clone(), fault, tools }

@@ -337,7 +337,7 @@ fn a_server_that_is_down_costs_only_its_own_tools() {
     let (reader, _actor) = fastclock_tools::start(servers.chain([silent]).collect());
     let faults =
         || -> Vec<_> { reader.registry().borrow().servers.iter().map(|server| server.fault.clone()).collect() };
-    wait_for("three to settle", || !faults()[..3].contains(&Some(fastclock_tools::STARTING.into())));
+    wait_for("three to settle", || !faults()[..3].contains(&Some(isosceles_shared::tool::STARTING.into())));
     let faults = faults();
     assert_eq!(faults[0], None);
     for (fault, says) in faults[1..].iter().zip(["no program `no-such-program …`. Install", "stopped", "starting"]) {

@@ -72,6 +72,7 @@ fn tools_are_listed_and_a_server_that_is_down_costs_only_its_own() {
         (r#"/tool box.echo {"text": 5}"#, "at /text"),
         ("/tool box.echo text=hi", "not a JSON object"),
         ("/tool box.fail", "reported an error"),
+        (r#"/tool box.echo {"text": [[[[[[[[]]]]]]]]}"#, "nested more than 8 deep"),
     ] {
         assert_says(&bench.order(command), &[why]);
     }
@@ -111,7 +112,6 @@ fn a_consequential_call_shows_its_arguments_waits_for_approve_and_happens_once()
     assert_says(&bench.mention("member", None, "append it").text(), &["Sorry"]);
     assert_eq!(bench.file("effects"), "");
     bench.restart();
-    bench.wait_for_tools();
     [(); 2].map(|()| bench.send_press("operator", &card, "Approve")).iter().for_each(|id| _ = bench.finish(id));
     assert_omits(&bench.wait_for_text(&card.id, "Done").text(), &["[Undo]"]);
     assert_eq!(bench.file("effects"), "ship  `it`\n");
@@ -196,4 +196,37 @@ fn configured_arguments_are_filled_in_and_shown() {
     bench.press("Approve");
     assert_omits(&bench.order(r#"/tool box.echo {"text": "hi"}"#), &["usual"]);
     assert_eq!(bench.file("effects"), "usual\n");
+}
+
+#[test]
+fn a_call_that_is_cancelled_or_fails_is_never_said_to_have_changed_nothing() {
+    let bench = Bench::new();
+    let hung = bench.say("operator", r#"/tool box.append_then_hang {"line": "one"}"#);
+    bench.send_click("operator", "Approve");
+    bench.wait_for("its effect", || bench.file("effects").contains("one"));
+    bench.send_press("operator", &bench.wait_for_text(&hung.id, "Calling"), "Cancel");
+    assert_says(&bench.wait_for_text(&hung.id, "Stopped").text(), &["TOOL_RESULT_UNKNOWN", "Sent 1 call"]);
+
+    let bench = Bench::with(&[], |builder| builder.env(&format!("{BOX}READ_ONLY"), "echo"));
+    bench.order("/tool box.fail");
+    for button in ["Approve", "Check again", "Reject"] {
+        assert_omits(&bench.press(button), &["Nothing was changed"]);
+    }
+}
+
+#[test]
+fn a_restart_between_rounds_loses_no_tool_and_hides_no_result() {
+    let bench = Bench::new();
+    let round = |next| {
+        bench.will_reply([tool("box.echo", json!({"text": "first"})), next]);
+        bench.order("/post echo and append");
+        bench.restart();
+    };
+    round(tool("box.append", json!({"line": "one"})));
+    assert_omits(&bench.press("Approve"), &["restarted", "STALE"]);
+    round(tool("box.echo", json!({"text": "second"})));
+    assert_says(&bench.press("Apply"), &["CONTEXT_LOST", "[Retry]"]);
+    bench.restart();
+    bench.talk("echo it", converse("No."));
+    assert_says(&bench.prompt(), &["box.echo"]);
 }

@@ -1,14 +1,16 @@
 //! Calls to tools. What a tool returns is nobody's word but its own, so it stays out of the ledger's entries.
 
 use isosceles_proto::{Outside, OutsideKind};
-use isosceles_shared::event::{Event, Outcome, StepResult};
+use isosceles_shared::event::{Event, Order, Outcome, StepResult};
+use isosceles_shared::step::ToolCall;
 use isosceles_shared::tool::Called;
-use isosceles_shared::{Code, DirectiveId, Payload, Reason, excerpt};
+use isosceles_shared::{Code, DirectiveId, Millis, Payload, Reason, excerpt};
 
 use super::Agent;
-use crate::{Directive, Effect};
+use crate::{Directive, Effect, Stage};
 
 const ARGUMENTS_SHOWN: usize = 200;
+const START_PATIENCE: Millis = 20_000;
 
 /// Why the directive ends, if its call's result is unknown. Unlike a step on Discord, it is never sent again.
 pub(super) fn lost_call(directive: &Directive) -> Option<Reason> {
@@ -29,19 +31,17 @@ impl Agent {
                     false => StepResult::Returned { payload: payload.hash.clone(), bytes: text.len(), cut },
                 };
                 self.out.effects.push(Effect::Keep(payload));
-                (result, Some(if cut { text + "\n[The rest was cut off.]" } else { text }))
+                (result, if cut { text + "\n[The rest was cut off.]" } else { text })
             }
-            Called::NotSent(why) => {
-                (StepResult::Failed(Code::ToolUnavailable.because(format!("The call was not made: {why}."))), None)
-            }
+            // Why may be in the server's own words.
+            Called::NotSent(why) => (StepResult::Failed(Code::ToolUnavailable.because("The call was not made.")), why),
             Called::Lost(why) if call.read_only => {
-                (StepResult::Failed(Code::ToolFailed.because(format!("No result came: {why}."))), None)
+                (StepResult::Failed(Code::ToolFailed.because("No result came.")), why)
             }
-            Called::Lost(why) => (StepResult::Unknown { lookalike: None }, Some(format!("No result came: {why}."))),
+            Called::Lost(why) => (StepResult::Unknown { lookalike: None }, why),
         };
         let name = format!("{} {}", call.tool, excerpt(&call.arguments, ARGUMENTS_SHOWN));
-        let reading = text.map(|text| Outside { kind: OutsideKind::ToolResult.into(), name, text });
-        self.carried.entry(id).or_default().extend(reading);
+        self.carried.entry(id).or_default().last = Some(Outside { kind: OutsideKind::ToolResult.into(), name, text });
         self.live(id).aborted = false;
         self.end_step(id, result);
     }
@@ -73,20 +73,35 @@ impl Agent {
         let directive = self.book.get(id).filter(|directive| directive.order.for_model().is_some())?;
         directive.tool_call().filter(|call| call.read_only)?;
         self.yield_turn(id);
+        let carried = self.carried.entry(id).or_default();
+        carried.results.extend(carried.last.take());
         self.record(id, Event::Continued);
         self.ask(id);
         Some(())
     }
 
-    /// A Retry starts from the operator's words again.
-    pub(super) fn drop_results(&mut self, id: DirectiveId) {
-        self.carried.entry(id).or_default().retain(|outside| outside.kind() != OutsideKind::ToolResult);
+    /// A Retry starts from the operator's words again. Check again makes only the last call anew.
+    pub(super) fn drop_results(&mut self, id: DirectiveId, all: bool) {
+        if let Some(carried) = self.carried.get_mut(&id) {
+            carried.last = None;
+            carried.results.retain(|_| !all);
+        }
     }
 
-    /// Whether the tool is still what the plan was checked against.
+    /// Whether the tool is still what the plan was checked against. Where its server is away, the call finds out.
     pub(super) fn is_tool_as_planned(&self, directive: &Directive) -> bool {
-        directive
-            .tool_call()
-            .is_none_or(|call| self.tools.tool(&call.tool).is_some_and(|tool| tool.schema_hash() == call.schema_hash))
+        let now =
+            |call: &ToolCall| self.tools.tool(&call.tool).is_none_or(|tool| tool.schema_hash() == call.schema_hash);
+        directive.tool_call().is_none_or(now)
+    }
+
+    /// Until when a directive that may need a tool waits for servers that are starting.
+    pub(super) fn tools_awaited(&self, directive: &Directive) -> Option<Millis> {
+        let may_need = matches!(directive.order, Order::Chat(_) | Order::Post { .. } | Order::Tool { .. })
+            || matches!(&directive.order, Order::Run { job, .. } if !job.remind);
+        let is_early = matches!(directive.stage, Stage::Accepted | Stage::Reasoning { .. } | Stage::Proposed);
+        self.tools_since
+            .filter(|_| may_need && is_early && self.tools.is_starting())
+            .map(|since| since + START_PATIENCE)
     }
 }

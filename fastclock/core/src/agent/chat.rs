@@ -40,12 +40,14 @@ impl Agent {
     pub(super) fn direct(&mut self, said: &Said, by: &Operator, in_cockpit: bool) -> Result<DirectiveId, Reason> {
         let about = said.quoted.as_ref().and_then(|quoted| self.shown_by(quoted.message)).map(|directive| directive.id);
         let thread = said.origin.channel.filter(|_| in_cockpit && said.parent.is_some());
-        let chat = Chat { text: said.text.clone(), thread, message: in_cockpit, about, file: said.file.clone()? };
+        let quoted = said.quoted.as_ref().filter(|quoted| about.is_none() && !quoted.text.is_empty());
+        let (text, file) = (said.text.clone(), said.file.clone()?);
+        let chat = Chat { text, thread, message: in_cockpit, about, quotes: quoted.is_some(), file };
         let origin = isosceles_shared::event::Origin { user: by.user(), ..said.origin };
         let id = self.record_gate(origin, "message", None, None);
         self.accept(id, origin, by, Order::Chat(chat))?;
-        if let Some(quoted) = said.quoted.as_ref().filter(|quoted| about.is_none() && !quoted.text.is_empty()) {
-            self.carried.insert(id, vec![message(&quoted.text)]);
+        if let Some(quoted) = quoted {
+            self.carried.entry(id).or_default().quoted = Some(message(&quoted.text));
         }
         Ok(id)
     }
@@ -69,7 +71,11 @@ impl Agent {
                 && other.accepted_at + CONVERSATION_GAP > directive.accepted_at
                 && !matches!(
                     other.order,
-                    Order::Setup { .. } | Order::Suggested { .. } | Order::Review(_) | Order::Wish(_)
+                    Order::Setup { .. }
+                        | Order::Suggested { .. }
+                        | Order::Review(_)
+                        | Order::Wish(_)
+                        | Order::Run { .. }
                 )
         };
         about.into_iter().chain(self.book.recent().rev().filter(belongs)).take(TURNS_MAX)
@@ -87,7 +93,10 @@ impl Agent {
                 Stage::Previewing(_) => TurnState::Proposed,
                 _ => TurnState::NotDone,
             };
-            if earlier.outside == Exposure::Direct || matches!(earlier.order, Order::Suggested { .. }) {
+            // An answer can repeat such text. A plan that an operator has since applied is their own.
+            let passes_it_on = earlier.outside == Exposure::Direct
+                || (earlier.outside == Exposure::Recalled && state != TurnState::Done);
+            if passes_it_on || matches!(earlier.order, Order::Suggested { .. }) {
                 exposure = Exposure::Recalled;
             }
             let words = earlier.order.for_model().map_or_else(|| earlier.order.words(), |(text, _)| text.to_owned());

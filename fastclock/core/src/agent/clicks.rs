@@ -101,7 +101,7 @@ impl Agent {
             Verb::Continue | Verb::Skip => Event::Settled { user, skip: button.verb == Verb::Skip },
             Verb::Retry | Verb::RetryStrong | Verb::CheckAgain => {
                 self.may_open(operator, &directive.order)?;
-                self.drop_results(id);
+                self.drop_results(id, button.verb != Verb::CheckAgain);
                 Event::Reopened {
                     user,
                     ask_model: button.verb != Verb::CheckAgain,

@@ -109,7 +109,8 @@ impl Agent {
             self.not_undone_yet(operator.guild(), *of)?;
         }
         let most = self.limits.open_directives;
-        if open.count() >= most {
+        // So that a schedule can always be cancelled.
+        if open.count() >= if matches!(order, Order::Wish(_)) { 2 * most } else { most } {
             return Err(Code::TooBusy.because(format!(
                 "{most} directives are unfinished here. Wait for some, or cancel them in the cockpit."
             )));
@@ -139,7 +140,7 @@ impl Agent {
 pub(super) fn check_length(order: &Order) -> Result<(), Reason> {
     let (text, most) = match order {
         Order::Say { text, .. } => (text.as_str(), POST_LENGTH_MAX),
-        Order::Chat(chat) if chat.file.is_some() && chat.text.is_empty() => return Ok(()),
+        Order::Chat(chat) if (chat.file.is_some() || chat.quotes) && chat.text.is_empty() => return Ok(()),
         _ => match order.for_model() {
             Some((text, _)) => (text, DIRECTIVE_LENGTH_MAX.into()),
             None => return Ok(()),

@@ -1,15 +1,16 @@
 //! The desk at work: jots are carried out, and schedules come due. Also what other agents propose.
 
-use isosceles_shared::desk::Job;
+use isosceles_shared::desk::{Job, Schedule};
 use isosceles_shared::event::{Event, Order, Origin, Outcome, StepResult};
 use isosceles_shared::step::Jot;
 use isosceles_shared::{Code, DirectiveId, GuildId, InteractionId, Millis, Reason, RoleId, StepNo, UserId, Words};
 
-use super::Agent;
-use crate::{Effect, Operator};
+use super::{Agent, Pause};
+use crate::{Directive, Effect, Operator, Stage};
 
 /// Of one agent in one server, so that it cannot crowd the operators out.
 const OPEN_SUGGESTIONS_MAX: usize = 10;
+const LOOKUP_DELAY: Millis = 5000;
 
 impl Agent {
     /// How a jot stands, unless it is due.
@@ -39,15 +40,18 @@ impl Agent {
         let (mut due, later): (Vec<_>, Vec<_>) = firsts.partition(|(next, ..)| *next <= self.now);
         due.sort_unstable();
         for (_, guild, number) in due {
-            let has_room = self.book.open_in(guild).count() < self.limits.open_directives;
             let schedule = self.book.desk(guild).schedules.get(&number).map(|(schedule, _)| schedule.clone());
-            // Otherwise it waits, and runs late.
-            if let Some(schedule) = schedule.filter(|_| has_room && !self.draining && self.cockpit(guild).is_ok()) {
-                self.accept_own(
-                    guild,
-                    schedule.author,
-                    Order::Run { schedule: number, job: self.placed_job(guild, schedule.job) },
-                );
+            let is_its = |it: &&Directive| matches!(it.order, Order::Run { schedule, .. } if schedule == number);
+            let waits = |it: &&Directive| matches!(it.stage, Stage::Previewing(_) | Stage::Asking { .. });
+            let unclicked: Vec<_> = self.book.open_in(guild).filter(is_its).filter(waits).map(|it| it.id).collect();
+            // Half the places are kept for operators. A run that finds none free is late.
+            let has_room = 2 * (self.book.open_in(guild).count() - unclicked.len()) < self.limits.open_directives;
+            let may_start =
+                |it: &Schedule| (has_room || it.job.remind) && !self.draining && self.cockpit(guild).is_ok();
+            if let Some(schedule) = schedule.filter(may_start) {
+                let job = self.placed_job(guild, schedule.job);
+                let by = self.accept_own(guild, schedule.author, Order::Run { schedule: number, job });
+                unclicked.into_iter().for_each(|earlier| self.finish(earlier, Outcome::Replaced { by }));
                 let next = self.book.desk(guild).schedules.get(&number).map(|(_, next)| *next);
                 next.into_iter().for_each(|next| _ = self.is_due(next));
             }
@@ -82,7 +86,7 @@ impl Agent {
             self.vetted(id, self.admit(id, &[])?);
             return Some(());
         }
-        if !self.live(id).calling {
+        if self.is_ready(id) {
             self.call(id, Effect::Prepare { directive: id, guild, user: Some(user), look: None });
         }
         None
@@ -90,6 +94,11 @@ impl Agent {
 
     pub(super) fn vetted(&mut self, id: DirectiveId, decision: Result<Operator, Reason>) {
         let Some(directive) = self.book.get(id) else { return };
+        // Nobody is there to click, so a lookup that fails is made again for a while.
+        let has_time = self.now < directive.accepted_at + self.limits.answer;
+        if has_time && decision.as_ref().is_err_and(|reason| reason.code == Code::DiscordUnavailable) {
+            return self.pause(id, self.now + LOOKUP_DELAY, Pause::Unreachable);
+        }
         let origin = Origin {
             interaction: directive.origin,
             guild: Some(directive.guild),

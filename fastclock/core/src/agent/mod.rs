@@ -43,10 +43,11 @@ pub struct Agent {
     pool: Pool,
     guilds: HashMap<GuildId, Guild>,
     live: HashMap<DirectiveId, Live>,
-    /// Text for a directive's context that the ledger must not hold: tools' results, and a message that was replied to.
-    carried: HashMap<DirectiveId, Vec<Outside>>,
+    carried: HashMap<DirectiveId, Carried>,
     talks: talking::Talks,
     tools: Arc<Registry>,
+    /// When the first word of them came.
+    tools_since: Option<Millis>,
     /// The servers whose models' figures have changed since the last poll.
     rescored: BTreeSet<GuildId>,
     /// The process is ending, so no step starts.
@@ -82,6 +83,16 @@ struct Live {
     shown: Option<(u32, Activity, Option<ChannelId>)>,
 }
 
+/// Text for a directive's context or card that the ledger's entries must not hold.
+#[derive(Default)]
+struct Carried {
+    quoted: Option<Outside>,
+    /// What the model has read of tools, oldest first.
+    results: Vec<Outside>,
+    /// What came of the current plan's call.
+    last: Option<Outside>,
+}
+
 impl Agent {
     pub fn new(book: Book, gate: Gate, limits: Limits, assemble: Assemble) -> Self {
         let (pool, guilds, live, out) = Default::default();
@@ -97,6 +108,7 @@ impl Agent {
             carried,
             talks,
             tools,
+            tools_since: None,
             rescored,
             draining: false,
             now: 0,
@@ -141,7 +153,7 @@ impl Agent {
             Input::Pool(pool) => self.pool = pool,
             Input::Progress { request, text } => self.progressed(&request, &text),
             Input::Answer(answer) => self.answered(*answer),
-            Input::Tools(tools) => self.tools = tools,
+            Input::Tools(tools) => (self.tools, self.tools_since) = (tools, self.tools_since.or(Some(now))),
             Input::Recalled(id, directive) => {
                 (self.live(id).calling, self.live(id).recalled) = (false, Some(directive))
             }
@@ -178,6 +190,10 @@ impl Agent {
     fn advance(&mut self, id: DirectiveId) -> Option<()> {
         let directive = self.book.get(id).filter(|directive| directive.is_open())?;
         let busy = directive.in_flight() || self.live.get(&id).is_some_and(|live| live.calling);
+        if let Some(reason) = calling::lost_call(directive) {
+            self.finish(id, Outcome::Stopped(reason));
+            return None;
+        }
         if let Some(user) = directive.cancelled_by {
             if busy {
                 self.abort_tool(id)
@@ -189,8 +205,8 @@ impl Agent {
         if !directive.passed_gate {
             return self.vet(id);
         }
-        if let Some(reason) = calling::lost_call(directive) {
-            self.finish(id, Outcome::Stopped(reason));
+        if let Some(until) = self.tools_awaited(directive).filter(|until| *until > self.now) {
+            self.is_due(until);
             return None;
         }
         let (deadline, outcome) = match &directive.stage {

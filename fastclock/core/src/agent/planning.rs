@@ -14,7 +14,8 @@ use crate::{Directive, Done, Effect, Normalizer, Plan, Refusal, Source, Trust, s
 
 /// Two rows of buttons.
 const CHOICES_MAX: usize = 10;
-const CHOICE_LENGTH_MAX: usize = 200;
+/// A choice becomes the operator's words, so all of it has to fit on its button.
+const CHOICE_LENGTH_MAX: usize = 79;
 
 impl Agent {
     pub(super) fn normalize(&mut self, id: DirectiveId) -> Option<()> {
@@ -165,7 +166,8 @@ fn ungrounded(result: &Result<Plan, Refusal>) -> Option<String> {
 fn replied(text: &str, choices: Option<&[String]>) -> Event {
     let mut distinct = Vec::new();
     let offered = choices.into_iter().flatten().map(|choice| choice.trim()).filter(|choice| !choice.is_empty());
-    offered.take(CHOICES_MAX).for_each(|choice| add(&mut distinct, excerpt(choice, CHOICE_LENGTH_MAX)));
+    let fitting = offered.filter(|choice| choice.encode_utf16().count() <= CHOICE_LENGTH_MAX);
+    fitting.take(CHOICES_MAX).for_each(|choice| add(&mut distinct, excerpt(choice, CHOICE_LENGTH_MAX)));
     Event::Finished(Outcome::Replied {
         text: reply(text),
         question: choices.is_some(),

@@ -1,6 +1,9 @@
 //! The request to a model, and its answer.
 
-use isosceles_proto::{Answer, Context, Failure, FailureKind, Outside, OutsideKind, Request, answer, item};
+use isosceles_proto::proposal::ResponseType;
+use isosceles_proto::{
+    Answer, Context, Failure, FailureKind, Outside, OutsideKind, Proposal, Request, action, answer, item,
+};
 use isosceles_shared::event::{Event, Exposure, File, ModelCall, Order, Outcome};
 use isosceles_shared::{Brief, Code, DirectiveId, Payload, Readers, Reason};
 
@@ -43,7 +46,19 @@ impl Agent {
         let seen = unattended.filter(|id| Some(*id) != cockpit).map(|id| server.as_seen_by(&Readers::Of(id)));
         let (turns, recalled) = self.turns_before(directive);
         let mut outside = directive.order.chat().and_then(|chat| chat.file.as_ref()).map_or(Vec::new(), attachment);
-        outside.extend(self.carried.get(&id).into_iter().flatten().rev().flat_map(pieces));
+        let carried = self.carried.get(&id);
+        let (quoted, results) = (carried.and_then(|it| it.quoted.as_ref()), carried.map_or(&[][..], |it| &it.results));
+        if directive.quotes() != quoted.is_some() || results.len() < directive.rounds as usize {
+            let lost = if directive.quotes() {
+                "the message that you replied to. Reply to it again"
+            } else {
+                "what a tool returned"
+            };
+            let reason = Code::ContextLost.because(format!("fastclock was restarted, and no longer has {lost}."));
+            self.finish(id, Outcome::Stopped(reason));
+            return None;
+        }
+        outside.extend(results.iter().rev().chain(quoted).flat_map(pieces));
         let exposure = if outside.is_empty() { recalled } else { Exposure::Direct };
         let context = (self.assemble)(&Brief {
             cockpit,
@@ -129,7 +144,13 @@ pub(super) fn hear(answer: Answer, context_hash: String, offer: &Offer) -> Heard
         None => (None, None),
     };
     let call = answer.call.unwrap_or_default();
-    let findings = offer.check(proposal.as_ref().map_or(&[], |proposal| &proposal.sources), call.dropped_items);
+    // Only words draw on a document.
+    let has_words = |proposal: &&Proposal| match &proposal.response_type {
+        Some(ResponseType::Plan(plan)) => plan.actions.iter().any(|it| matches!(it.kind, Some(action::Kind::Post(_)))),
+        _ => true,
+    };
+    let cited = proposal.as_ref().filter(has_words).map_or(&[][..], |proposal| &proposal.sources);
+    let findings = offer.check(cited, call.dropped_items);
     let output = Payload::of(&call.output);
     let call = ModelCall {
         request: answer.request,

@@ -47,7 +47,7 @@ impl Agent {
         }
     }
 
-    fn is_ready(&mut self, id: DirectiveId) -> bool {
+    pub(super) fn is_ready(&mut self, id: DirectiveId) -> bool {
         if self.live(id).paused.is_some_and(|(until, _)| !self.is_due(until)) {
             return false;
         }

@@ -9,7 +9,9 @@ use isosceles_proto::proposal::ResponseType;
 use isosceles_proto::subject::Lane;
 use isosceles_proto::{Answer, Request, Speaker, Surface, TurnState};
 use isosceles_shared::event::{Ending, Event, ModelCall, Origin};
-use isosceles_shared::{Brief, Code, GuildId, InteractionId, Millis, Payload, Permissions, Readers, Reason, UserId};
+use isosceles_shared::{
+    Brief, Code, GuildId, InteractionId, MessageId, Millis, Payload, Permissions, Readers, Reason, UserId,
+};
 
 use super::Agent;
 use super::chat::{TURNS_MAX, message, turn};
@@ -78,6 +80,11 @@ impl Agent {
             is_member && (self.limits.member_questions_per_hour == 0 || self.book.set_up_at(said.guild).is_none());
         if closed && is_command {
             return self.out.effects.push(Effect::Refuse(id, crate::Gate::denial()));
+        }
+        // Before a restart, it may have been turned away for a limit, which leaves no entry.
+        let is_overtaken = |(at, user): &(Millis, UserId)| *user == said.origin.user && MessageId::at(*at).0 > id.0;
+        if said.entrance == Entrance::Missed && self.book.questions(said.guild, self.now).any(is_overtaken) {
+            return;
         }
         if closed || !self.can_reply(&said) {
             return self.out.effects.push(Effect::Ignored("cannot_answer"));

@@ -3,7 +3,6 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use isosceles_proto::OutsideKind;
 use isosceles_proto::subject::Lane;
 use isosceles_shared::desk::Desk;
 use isosceles_shared::event::{CardPlace, Setup};
@@ -87,7 +86,6 @@ impl Agent {
     pub fn view(&self, id: DirectiveId) -> Option<View<'_>> {
         let (directive, server) = self.placed(id)?;
         let (setup, cockpit) = (self.book.setups().get(&server.id).copied(), self.cockpit(server.id).ok());
-        let results = self.carried.get(&id).into_iter().flatten().filter(|it| it.kind() == OutsideKind::ToolResult);
         let unattended = self.unattended(directive).map(|(_, channel)| channel);
         let mut buttons = directive.buttons();
         buttons.retain(|button| match button.verb {
@@ -103,7 +101,7 @@ impl Agent {
             activity: self.activity(directive),
             desk: self.book.desk(server.id),
             partial: self.live.get(&id).map_or("", |live| &live.partial),
-            result: results.into_iter().nth(directive.rounds as usize).map(|result| result.text.as_str()),
+            result: self.carried.get(&id).and_then(|it| it.last.as_ref()).map(|result| result.text.as_str()),
             spoken_of: self.spoken_of(directive).map(|(on, good)| (on.id, good)),
             buttons,
             unattended,

@@ -72,7 +72,15 @@ impl Draft<'_> {
                     let text = format!("{} is not a time zone. Give one such as Europe/Berlin.", excerpt(name, 60));
                     return self.reject(Code::BadValue, text);
                 };
-                let before = self.desk().zone.name().to_owned();
+                let desk = self.desk();
+                let once = desk.schedules.values().filter(|(schedule, _)| matches!(schedule.when, When::Once { .. }));
+                let fixed = once.count() + desk.open_tasks().iter().filter(|(_, task)| task.due.is_some()).count();
+                let before = desk.zone.name().to_owned();
+                if fixed > 0 && before != zone.name() {
+                    self.note(format!(
+                        "Repeating schedules follow the new zone. Single runs and due dates keep their moment, as it was read in {before}: look over those {fixed} in /schedule and /task."
+                    ));
+                }
                 self.jot(Jot::Zone(Edit { before, after: zone.name().to_owned() }))
             }
             Wish::Forget { preference } => match self.desk().preferences.get(preference).cloned() {
@@ -88,6 +96,14 @@ impl Draft<'_> {
             self.reject::<()>(Code::EmptyPlan, "The model named no task. Say it in other words, or use /task.".into());
         }
         changes.iter().take(self.given.limits.plan_steps + 1).for_each(|change| _ = self.task(change, None));
+        let publishes = |step: &Step| match step {
+            Step::Jot(jot) => matches!(&**jot, Jot::Task { task: Edit { before: Some(was), after: Some(is) }, .. }
+                if is.public && (&was.title, &was.notes) != (&is.title, &is.notes)),
+            _ => false,
+        };
+        if self.steps.iter().any(publishes) {
+            self.hold("It puts the model's words in a public task, where members can learn them.");
+        }
     }
 
     fn task(&mut self, change: &TaskChange, public: Option<bool>) -> Option<u32> {
@@ -115,8 +131,7 @@ impl Draft<'_> {
             due => task.due = Some(self.due(due)?),
         }
         if !change.under.is_empty() {
-            let goal = self.known_task(&change.under).filter(|(goal, _)| *goal != number)?;
-            task.under = Some(goal.0);
+            task.under = self.goal_for(&task, &change.under)?;
         }
         task.public = public.unwrap_or(task.public);
         let zone = self.desk().zone.name().to_owned();
@@ -135,6 +150,17 @@ impl Draft<'_> {
             Some((number, task)) => Some((*number, Some((*task).clone()))),
             None if open.len() < OPEN_TASKS_MAX => Some((desk.last.task + 1, None)),
             None => self.reject(Code::BadValue, format!("{OPEN_TASKS_MAX} tasks are open. Finish or drop some first.")),
+        }
+    }
+
+    /// Number 0 stands for none.
+    fn goal_for(&mut self, task: &Task, handle: &str) -> Option<Option<u32>> {
+        if number_of(handle) == Some(0) {
+            return Some(None);
+        }
+        match self.known_task(handle)? {
+            (number, other) if other.goal && !task.goal => Some(Some(number)),
+            _ => self.reject(Code::BadValue, "Only a task goes under another, and only under a goal.".into()),
         }
     }
 

@@ -9,7 +9,18 @@ use super::draft::Draft;
 
 /// In bytes. An approver has to read them all.
 const ARGUMENTS_SIZE_MAX: usize = 16 * 1024;
+const DEPTH_MAX: usize = 8;
+const DEPTH_TOLD_MAX: usize = 4;
 const FAULTS_TOLD: usize = 5;
+const FAULT_LENGTH: usize = 200;
+
+fn depth(value: &Value) -> usize {
+    match value {
+        Value::Array(items) => 1 + items.iter().map(depth).max().unwrap_or(0),
+        Value::Object(fields) => 1 + fields.values().map(depth).max().unwrap_or(0),
+        _ => 0,
+    }
+}
 
 impl<'a> Draft<'a> {
     pub(super) fn tool(&mut self, name: &str, arguments: &str) -> Option<()> {
@@ -29,22 +40,7 @@ impl<'a> Draft<'a> {
                 return self.reject(Code::BadArguments, text);
             }
         };
-        let schema = serde_json::from_str(&tool.schema).ok();
-        let Some(validator) = schema.and_then(|schema| jsonschema::validator_for(&schema).ok()) else {
-            let text = format!(
-                "The schema of {} cannot be checked against, so it is not called. Update its server.",
-                tool.name
-            );
-            return self.reject(Code::ToolUnavailable, text);
-        };
-        for fault in validator.iter_errors(&arguments).take(FAULTS_TOLD) {
-            let place = fault.instance_path().to_string();
-            let place = if place.is_empty() { place } else { format!(", at {}", excerpt(&place, 60)) };
-            self.reject::<()>(
-                Code::BadArguments,
-                format!("For {}{place}: {}.", tool.name, excerpt(&fault.to_string(), 200)),
-            );
-        }
+        self.check_arguments(tool, &arguments)?;
         let (schema_hash, read_only) = (tool.schema_hash(), tool.read_only);
         self.push(Step::CallTool(ToolCall {
             tool: tool.name.clone(),
@@ -53,6 +49,36 @@ impl<'a> Draft<'a> {
             read_only,
         }));
         Some(())
+    }
+
+    /// With a recursive schema, each level of a value multiplies the work, and telling its faults takes the most.
+    fn check_arguments(&mut self, tool: &Tool, arguments: &Value) -> Option<()> {
+        let (name, depth) = (&tool.name, depth(arguments));
+        if depth > DEPTH_MAX {
+            return self.reject(Code::BadArguments, format!("The arguments are nested more than {DEPTH_MAX} deep."));
+        }
+        let validator = match jsonschema::validator_for(&serde_json::from_str(&tool.schema).unwrap_or_default()) {
+            Ok(validator) => validator,
+            Err(fault) => {
+                let fault = excerpt(&fault.to_string(), FAULT_LENGTH);
+                return self.reject(Code::BadValue, format!("{name} cannot be called, since its JSON Schema is not valid: {fault}. Its server has to mend that."));
+            }
+        };
+        if validator.is_valid(arguments) {
+            return Some(());
+        }
+        if depth > DEPTH_TOLD_MAX {
+            return self.reject(Code::BadArguments, format!("The arguments do not fit the schema of {name}."));
+        }
+        for fault in validator.iter_errors(arguments).take(FAULTS_TOLD) {
+            let place = fault.instance_path().to_string();
+            let place = if place.is_empty() { place } else { format!(", at {}", excerpt(&place, 60)) };
+            self.reject::<()>(
+                Code::BadArguments,
+                format!("For {name}{place}: {}.", excerpt(&fault.to_string(), FAULT_LENGTH)),
+            );
+        }
+        None
     }
 
     /// By its whole name or, where only one server has it, by its own.
@@ -65,9 +91,9 @@ impl<'a> Draft<'a> {
         let server = registry.servers.iter().find(|server| name.split('.').next() == Some(&server.name));
         match (registry.tool(name), &short[..], server.and_then(|server| server.fault.as_ref())) {
             (Some(tool), ..) | (None, &[tool], _) => Some(tool),
-            (.., Some(fault)) => self.reject(
+            (.., Some(_)) => self.reject(
                 Code::ToolUnavailable,
-                format!("The server of {} cannot be used: {fault}.", excerpt(name, 100)),
+                format!("The server of {} is down. /tools says why.", excerpt(name, 100)),
             ),
             _ => {
                 self.reject(Code::NotFound, format!("No one tool is named {}. /tools lists them.", excerpt(name, 100)))

@@ -5,7 +5,7 @@ use isosceles_shared::event::{Order, Outcome};
 use isosceles_shared::{DirectiveId, Millis, Reason, Server, Step, UserId, Words, counted};
 
 use super::text::{Style, clip, fit, length, plain};
-use super::{BODY_LENGTH_MAX, Card, Tone, learning, reply, tree};
+use super::{BODY_LENGTH_MAX, Card, Tone, learning, reply, tools, tree};
 
 const QUOTE_LENGTH_MAX: usize = 300;
 const LINE_LENGTH_MAX: usize = 600;
@@ -46,6 +46,7 @@ pub fn directive(view: &View) -> Card {
         [vec![title.clone(), directive.order.words()], parts[0].clone(), steps(Style::File), notes(view, Style::File)]
     };
     let file = (overflows && !is_busy).then(|| ("plan.txt", whole().map(|lines| lines.join("\n") + "\n").join("\n")));
+    let file = file.or(view.result.filter(|text| !tools::fits(text)).map(|text| ("result.txt", text.to_owned())));
     if overflows {
         let rest = |count| {
             format!(
@@ -229,11 +230,10 @@ fn finished(view: &View, outcome: &Outcome) -> Headline {
         false => format!("Made {}", counted(made, "change")),
     };
     let changed = match (made, view.directive.unknown_step()) {
-        (0, Some(_)) if view.directive.tool_call().is_some() => {
-            "The call was sent, and no result came back.".to_owned()
-        }
         // Only its server knows what a tool has changed.
-        _ if view.directive.tool_call().is_some() && view.result.is_some() => "The tool answered.".to_owned(),
+        (0, _) if view.directive.calls > 0 => {
+            format!("Sent {} to a tool.", counted(view.directive.calls as usize, "call"))
+        }
         (0, None) => "Nothing was changed.".to_owned(),
         (_, None) => format!("{tally}."),
         (_, Some(_)) => format!("{tally}, and perhaps one more."),

@@ -24,8 +24,9 @@ pub(super) fn conversation(view: &View) -> Option<Card> {
     let (tone, text, notes) = match (&directive.stage, &view.activity) {
         (Stage::Finished(Outcome::Replied { text, stopped, .. }), _) => {
             // A model may claim to have done something.
-            let state = if *stopped { "Stopped. Nothing changed" } else { "Nothing changed" };
-            let last = [state.to_owned()].into_iter().chain(model(directive)).collect::<Vec<_>>().join(" · ");
+            let state = if directive.calls > 0 { "An earlier try called a tool" } else { "Nothing changed" };
+            let state = if *stopped { format!("Stopped. {state}") } else { state.to_owned() };
+            let last = [state].into_iter().chain(model(directive)).collect::<Vec<_>>().join(" · ");
             (Tone::Quiet, text.as_str(), [&directive.remarks[..], &[last]].concat())
         }
         (Stage::Finished(_), _) => return None,

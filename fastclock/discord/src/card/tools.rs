@@ -7,9 +7,11 @@ use serde_json::{Map, Value};
 
 use super::Card;
 use super::answers::listing;
-use super::text::Style;
+use super::text::{Style, clip, length};
 
 const DESCRIPTION_LENGTH: usize = 90;
+const RESULT_LENGTH: usize = 1500;
+const RESULT_LINES: usize = 30;
 /// With no more than this many, each shows its arguments too.
 const DETAILED_MAX: usize = 5;
 
@@ -54,6 +56,24 @@ pub(super) fn arguments(call: &ToolCall, style: Style) -> Vec<String> {
         format!("> {}", exact(&format!("{}: {value}", Value::from(name.as_str())), style))
     };
     if arguments.is_empty() { vec!["> with no arguments".to_owned()] } else { arguments.iter().map(line).collect() }
+}
+
+pub(super) fn fits(result: &str) -> bool {
+    length(result) <= RESULT_LENGTH && result.lines().count() <= RESULT_LINES
+}
+
+/// In a code block, which keeps its columns.
+pub(super) fn result(text: &str, style: Style) -> String {
+    if style == Style::File {
+        return text.to_owned();
+    }
+    let start = clip(&text.lines().take(RESULT_LINES).collect::<Vec<_>>().join("\n"), RESULT_LENGTH);
+    let more = if fits(text) { "" } else { "\n-# The attached file has it all." };
+    match start.trim_end() {
+        "" => "It returned nothing.".to_owned(),
+        // No two backticks stay side by side, so none can end the block.
+        start => format!("```\n{}\n```{more}", start.replace('`', "`\u{200b}")),
+    }
 }
 
 /// JSON, with an escape for each character that would end the code span or does not show.

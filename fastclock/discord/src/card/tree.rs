@@ -89,11 +89,9 @@ impl Tree<'_> {
             },
             Step::CallTool(call) => {
                 let is_done = directive.steps.iter().all(StepState::succeeded);
-                let lines = result.map(|text| if text.trim().is_empty() { "It returned nothing." } else { text });
-                let lines = lines
-                    .or(is_done.then_some("Its result is in the ledger's payloads, since fastclock was restarted."));
-                let lines = lines.into_iter().flat_map(str::lines).map(|line| self.style.text(line));
-                tools::arguments(call, self.style).into_iter().chain(lines).collect()
+                let gone = "Its result is in the ledger's payloads, since fastclock was restarted.";
+                let result = result.map(|text| tools::result(text, self.style)).or(is_done.then(|| gone.to_owned()));
+                tools::arguments(call, self.style).into_iter().chain(result).collect()
             }
             _ => Vec::new(),
         }
@@ -136,7 +134,8 @@ impl Tree<'_> {
             StepState::Ended(StepResult::Skipped) => ("➖", Some("skipped".to_owned())),
             StepState::Ended(StepResult::Unknown { .. }) => ("❓", Some("result unknown".to_owned())),
         };
-        parts.extend(remark);
+        // A call is its plan's only step, so the card's first lines tell why.
+        parts.extend(remark.filter(|_| !matches!(step, Step::CallTool(_))));
         format!("{mark} {}", parts.join(" · "))
     }
 

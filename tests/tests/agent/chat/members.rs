@@ -46,6 +46,22 @@ fn a_member_is_told_of_their_limit_once_and_it_survives_a_restart() {
 }
 
 #[test]
+fn what_was_turned_away_for_a_limit_is_not_answered_after_a_restart() {
+    let desk = Desk::new();
+    desk.will_reply([converse("Yes.")]);
+    desk.model.hold();
+    let asked = desk.flood(None, "@Isosceles question {n}", 4, 1);
+    desk.wait_for_text(&asked[2], "all that I can answer for now");
+    desk.model.release();
+    asked[..2].iter().for_each(|id| _ = desk.wait_for_text(id, "Yes."));
+    desk.kill("fastclock");
+    let last = desk.flood(None, "@Isosceles last", 1, 1);
+    desk.start("fastclock");
+    desk.wait_for_text(&last[0], "Yes.");
+    assert_eq!(desk.model.calls().len(), 3);
+}
+
+#[test]
 fn operators_go_ahead_of_members_who_wait() {
     let desk = Desk::with(|builder| builder.env("ISOSCELES_MODEL__SLOTS", "1"));
     desk.will_reply([converse("Done.")]);

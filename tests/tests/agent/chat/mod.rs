@@ -78,6 +78,8 @@ fn a_plan_from_chat_waits_for_apply_until_autonomy_is_act() {
 fn a_follow_up_sees_the_conversation_and_replaces_a_plan_that_still_waits() {
     let desk = Desk::new();
     let first = desk.talk("a Tech wing with #builds", scaffold("Tech", &["builds"]));
+    desk.order("/schedule when:in 1 second remind:stretch");
+    desk.wait_for("the reminder", || desk.events("finished").iter().any(|entry| entry["outcome"] == "told"));
     desk.restart();
     let amended = json!({"response_type": "plan", "steps": [category("Dev", &["builds"])], "replaces": true});
     assert_says(&desk.talk("call it Dev instead", answer(amended)).text(), &["Dev", "[Apply]"]);
@@ -91,7 +93,8 @@ fn a_follow_up_sees_the_conversation_and_replaces_a_plan_that_still_waits() {
 #[test]
 fn a_question_offers_its_choices_and_one_click_answers_it() {
     let desk = Desk::new();
-    let asked = desk.talk("a place for music", clarify_with("Text or voice?", &["Text", "Voice"]));
+    let asked = desk.talk("a place for music", clarify_with("Text or voice?", &["Text", "Voice", &"long ".repeat(17)]));
+    assert_omits(&asked.text(), &["long"]);
     assert_says(&asked.text(), &["Text or voice?", "[Text]", "[Voice]"]);
     desk.will_reply([converse("Voice it is.")]);
     assert_says(&desk.press("Voice"), &["Voice it is."]);

@@ -1,7 +1,7 @@
 //! Reminders and scheduled directives. Weeks and changes of the clocks are tested on the core's virtual clock.
 
 use isosceles_tests::model::{plan, scaffold, schedule_cancel, schedule_direct, schedule_remind};
-use isosceles_tests::stack::Message;
+use isosceles_tests::stack::{Effect, Message};
 use serde_json::json;
 
 use crate::desk::Desk;
@@ -86,4 +86,13 @@ fn a_run_passes_the_gate_again_as_its_author() {
     assert_says(&card_with(&desk, "Stopped").text, &["no longer an operator"]);
     assert!(desk.model.calls().is_empty());
     assert_eq!(desk.events("gate").pop().unwrap()["allowed"], false);
+}
+
+#[test]
+fn a_failed_lookup_does_not_use_a_run_up() {
+    let desk = Desk::new();
+    desk.say("deputy", "/schedule when:in 2 seconds remind:stretch");
+    let fault = desk.fault("GET /guilds/*/members/*", 1, Effect::Fail { status: 500 });
+    card_with(&desk, "Reminder");
+    assert_eq!(fault.fired(), 1);
 }

@@ -25,6 +25,7 @@ fn tasks_need_no_model_and_can_be_undone() {
         ("/task number:2 due:soonish", "not a time"),
         ("/task number:2 due:every friday", "due once"),
         ("/task status:done", "Give a title"),
+        ("/task number:1 under:2", "only under a goal"),
     ] {
         assert_says(&desk.order(command), &[why]);
     }
@@ -53,4 +54,17 @@ fn a_task_from_chat_is_in_the_context_after_a_restart_and_knows_what_advanced_it
     desk.talk("that is done", task([json!({"task": "task-1", "status": "done"})]));
     assert_says(&desk.order("/task number:1"), &["done", &format!("Advanced by directive {directive}.")]);
     audit::check(&desk);
+}
+
+#[test]
+fn the_models_words_reach_a_public_task_only_on_a_click() {
+    let desk = Desk::new();
+    desk.order("/autonomy act");
+    desk.order("/task title:Launch public:true");
+    assert_says(
+        &desk.talk("note the budget", task([json!({"task": "task-1", "note": "40k"})])).text(),
+        &["public task", "[Apply]"],
+    );
+    assert_says(&desk.talk("it is under way", task([json!({"task": "task-1", "status": "doing"})])).text(), &["Done"]);
+    assert_omits(&desk.order("/task number:1"), &["40k"]);
 }

@@ -59,6 +59,16 @@ fn a_death_after_any_record_makes_a_task_once_and_a_run_once() {
     }
 }
 
+#[test]
+fn runs_that_nobody_clicks_on_do_not_pile_up() {
+    let mut world = World::set_up();
+    let change = ScheduleChange { when: "every 15 minutes".into(), what: Some(What::Direct("a room".into())) };
+    wish(&mut world, Wish::Schedule { change, unattended: None });
+    world.proposal = Some(rooms(1, "r"));
+    world.run_for(20 * HOUR);
+    assert_eq!((runs(&world).len(), world.agent.book.open_in(GUILD).count()), (80, 1));
+}
+
 /// After how many attempts a review has opened, when those that `fails` picks go wrong in this way.
 fn reviewed_after(corrected: bool, fails: impl Fn(usize) -> bool) -> Vec<usize> {
     let (mut world, mut opened) = (World::set_up(), Vec::new());
