@@ -38,6 +38,8 @@ pub fn directive(view: &View) -> Card {
     // A reminder's words are all that it has to tell.
     let is_reminder = directive.stage == Stage::Finished(Outcome::Told) && matches!(directive.order, Order::Run { .. });
     let asked = quote(directive, view.server, if is_reminder { 5 * QUOTE_LENGTH_MAX } else { QUOTE_LENGTH_MAX });
+    // Discord shows the message that a card replies to.
+    let asked = if directive.order.chat().is_some_and(|chat| chat.message) { String::new() } else { asked };
     let mut parts = [message, steps(Style::Markdown), notes(view, Style::Markdown)];
     let mut room = BODY_LENGTH_MAX - length(&asked) - parts.len() * "\n\n".len();
     let overflows =
