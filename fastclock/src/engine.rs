@@ -236,7 +236,7 @@ impl Engine {
     async fn refuse_all(mut self, mut arrivals: mpsc::Receiver<Arrival>, error: LedgerError) -> LedgerError {
         tracing::error!("{error}; changing nothing more until a restart");
         let reason = Code::LedgerFailed.because(format!(
-            "The bot has stopped changing things: {error}. Its host has to mend that and restart fastclock. Accepted directives then go on."
+            "The bot has stopped changing things: {error}. Its host has to mend that and restart fastclock."
         ));
         self.tickets.drain().for_each(|(_, ticket)| refuse(&self.parts.api, ticket, &reason));
         for cockpit in self.agent.busy_cockpits() {

@@ -89,6 +89,10 @@ impl Attempts {
 
     /// `directive` has taken the record in already.
     pub fn apply(&mut self, Record { at, event, .. }: &Record, directive: &Directive) {
+        // Each correction in words would count as one more attempt that needed none.
+        if directive.rounds == 0 && directive.is_feedback() {
+            return;
+        }
         // A server that fails says nothing about its model.
         if let Event::ModelCall(call) = event
             && directive.rounds == 0

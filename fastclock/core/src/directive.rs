@@ -329,6 +329,11 @@ impl Directive {
         matches!(self.proposal.as_ref().and_then(|it| it.response_type.as_ref()), Some(ResponseType::Feedback(_)))
     }
 
+    /// Whether a restore or a repair ended it. The ledger may then lack steps that were done.
+    pub fn is_record_partial(&self) -> bool {
+        matches!(&self.stage, Stage::Finished(Outcome::Stopped(reason)) if reason.code == Code::LedgerFailed)
+    }
+
     /// The tool that its plan calls. Such a plan has no other step.
     pub fn tool_call(&self) -> Option<&ToolCall> {
         if let [Step::CallTool(call)] = self.planned() { Some(call) } else { None }

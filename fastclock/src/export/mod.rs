@@ -44,15 +44,13 @@ struct Export<'a> {
     calls: Calls,
     renderer: Renderer,
     forgotten: HashSet<DirectiveId>,
-    /// The words by which later contexts quote the forgotten.
-    forgotten_texts: HashSet<String>,
 }
 
 pub fn run(args: &Args, dir: &Path, out: &mut impl Write) -> Result<()> {
     let (renderer, mut calls) = (Renderer::start()?, Calls::default());
     let book = args.scope.read(dir, |record, book| _ = calls.note(record, book))?;
-    let mut export = Export { dir, calls, renderer, forgotten: HashSet::new(), forgotten_texts: HashSet::new() };
-    book.all_attempts().filter(|attempt| attempt.forgotten).for_each(|attempt| export.forget(attempt));
+    let forgotten = book.all_attempts().filter(|attempt| attempt.forgotten).map(|attempt| attempt.directive).collect();
+    let mut export = Export { dir, calls, renderer, forgotten };
 
     let attempts = args.scope.attempts(&book);
     let good: Vec<_> = attempts.iter().copied().filter(|attempt| export.calls.is_good(attempt)).collect();
@@ -80,12 +78,6 @@ fn write(path: &Path, noun: &str, rows: impl Iterator<Item = Result<Row>>, out: 
 type Row = Result<Value, Gap>;
 
 impl Export<'_> {
-    fn forget(&mut self, attempt: &Attempt) {
-        self.forgotten.insert(attempt.directive);
-        let text = self.payload::<Context>(&attempt.context_hash).ok().map(|context| context.text);
-        self.forgotten_texts.extend(text.into_iter().chain([attempt.text.clone()]));
-    }
-
     fn example(&mut self, good: &Attempt) -> Result<Row> {
         let (context, output) = match self.exchange(good) {
             Ok(exchange) => exchange,
@@ -129,7 +121,7 @@ impl Export<'_> {
         let mut context: Context = self.payload(&attempt.context_hash)?;
         context.items.truncate(context.items.len().saturating_sub(self.calls.dropped_items(attempt)));
         context.items.retain(|item| match &item.kind {
-            Some(item::Kind::Example(example)) => !self.forgotten_texts.contains(&example.text),
+            Some(item::Kind::Example(example)) => !self.forgotten.contains(&DirectiveId(example.directive)),
             _ => true,
         });
         Ok((context, self.payload(&attempt.output_hash)?))

@@ -109,7 +109,7 @@ fn document(Document { handle, title, date, summary, passage }: &Document) -> St
     format!("{handle} ({}): {}", join([title, date], ", "), join([summary, passage], " | "))
 }
 
-fn example(Example { text, done, praised, feedback }: &Example) -> String {
+fn example(Example { text, done, praised, feedback, .. }: &Example) -> String {
     let verdict = if *praised { "That was right" } else { "That was wrong" };
     let [text, done, feedback] = [text, done, feedback].map(|text| clip(text, TURN_CHARS));
     format!("For \"{text}\" you did: {done}. {verdict}{}{feedback}", if feedback.is_empty() { "." } else { ": " })

@@ -22,6 +22,7 @@ fn each_kind_of_feedback_is_linked_to_its_action_and_only_operators_count() {
     let card = desk.talk("/scaffold Band", scaffold("Band", &["gigs", "demos", "tour", "fans"])).message().id.clone();
     let band = desk.last_directive();
     desk.tell("/scaffold move #general to Band", json!({"move": "general", "to": "Band"}));
+    let moved = desk.last_directive();
 
     desk.edit("member", json!({"edit": "edit_channel", "channel": "fans", "name": "stans"}));
     desk.edit("operator", json!({"edit": "edit_channel", "channel": "random", "name": "misc"}));
@@ -43,8 +44,11 @@ fn each_kind_of_feedback_is_linked_to_its_action_and_only_operators_count() {
     desk.will_reply([feedback("bad", "")]);
     assert_says(&desk.say_reply("operator", &card, "too many").text(), &[&format!("a correction of directive {band}")]);
     assert_eq!(given(&desk, 6), format!("{band} words false too many"));
+    assert_says(&desk.order("/competence"), &["2 attempts"]);
     desk.order(&format!("/feedback rating:good note:fine after all directive:{band}"));
     assert_eq!(given(&desk, 7), format!("{band} command true fine after all"));
+    desk.order("/feedback rating:good note:the move too");
+    assert_eq!(given(&desk, 8), format!("{moved} command true the move too"));
 }
 
 #[test]

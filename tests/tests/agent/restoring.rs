@@ -41,6 +41,8 @@ fn what_was_open_does_not_run_again_and_no_number_is_given_twice() {
     assert_eq!((stack.categories("Band").len(), stack.creates().len()), (0, creates + 2));
     assert!(stack.events("accepted").pop().unwrap()["directive"].as_u64() > newest);
     stack.wait_for("the card", || stack.history().iter().any(|it| it.text.contains("may have been done already")));
+    let card = stack.history().into_iter().rfind(|it| it.text.contains("may have been done already")).unwrap();
+    assert_says(&card.text, &["What was changed is not known"]);
 }
 
 #[test]

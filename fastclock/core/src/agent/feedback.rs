@@ -157,7 +157,8 @@ impl Agent {
             let notes = attempt.feedback.iter().filter(|it| it.good == praised && it.way != Way::Reaction);
             let feedback = excerpt(&notes.map(|it| it.note.as_str()).collect::<Vec<_>>().join(" "), NOTE_LENGTH_MAX);
             let plain = |text: &str| Words::read(text, server).text;
-            Example { text: plain(&attempt.text), done: plain(&attempt.done), praised, feedback: plain(&feedback) }
+            let (text, done, feedback) = (plain(&attempt.text), plain(&attempt.done), plain(&feedback));
+            Example { text, done, praised, feedback, directive: attempt.directive.0 }
         };
         self.lessons(guild).map(example).collect()
     }

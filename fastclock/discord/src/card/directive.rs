@@ -232,6 +232,7 @@ fn finished(view: &View, outcome: &Outcome) -> Headline {
         false => format!("Made {}", counted(made, "change")),
     };
     let changed = match (made, view.directive.unknown_step()) {
+        _ if view.directive.is_record_partial() => "What was changed is not known.".to_owned(),
         // Only its server knows what a tool has changed.
         (0, _) if view.directive.calls > 0 => {
             format!("Sent {} to a tool.", counted(view.directive.calls as usize, "call"))

@@ -12,11 +12,7 @@ use super::{Card, Tone};
 const LINE_LENGTH_MAX: usize = 150;
 
 pub fn thanks(on: DirectiveId) -> Card {
-    Card::new(
-        Tone::Good,
-        "Noted",
-        format!("Your feedback on directive {on} is on record. /memory shows what the bot has learnt."),
-    )
+    Card::new(Tone::Good, "Noted", format!("Your feedback on directive {on} is on record."))
 }
 
 fn share(part: usize, whole: usize) -> String {

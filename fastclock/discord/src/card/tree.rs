@@ -113,6 +113,9 @@ impl Tree<'_> {
         };
         parts.extend(self.detail(step, state));
         let (mark, remark) = match state {
+            StepState::Pending { .. } if self.view.directive.is_record_partial() => {
+                ("❓", Some("result unknown".to_owned()))
+            }
             StepState::Pending { .. } if !self.view.directive.is_open() => ("➖", Some("not done".to_owned())),
             StepState::Pending { .. } if step.creates() => ("➕", None),
             StepState::Pending { .. }

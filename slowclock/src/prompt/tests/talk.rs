@@ -32,7 +32,7 @@ fn background(text: &str) -> Vec<Kind> {
         Kind::Outside(Outside { name: text(), text: text(), ..Default::default() }),
         Kind::Tool(ToolItem { name: "sea.tide".into(), description: text(), ..Default::default() }),
         Kind::Preference(text()),
-        Kind::Example(Example { text: text(), done: text(), praised: false, feedback: text() }),
+        Kind::Example(Example { text: text(), done: text(), praised: false, feedback: text(), directive: 1 }),
         Kind::Section(Section { category: "Port".into(), channels }),
     ]
 }
