@@ -6,8 +6,8 @@ use isosceles_proto::{Answer, Context, Failure, FailureKind, ModelCall, Proposal
 use tokio::sync::watch;
 
 use crate::flat;
-use crate::model::{CallError, Client, Monitor, Sampling, Served};
-use crate::prompt::Prompt;
+use crate::model::{CallError, Client, Completion, Monitor, Sampling, Served};
+use crate::prompt::{Kind, Prompt};
 
 const OUTPUT_BYTES_MAX: usize = 16 * 1024;
 
@@ -24,7 +24,7 @@ pub struct Reasoner {
 }
 
 impl Reasoner {
-    /// Calls the model once. Gives no answer if the model went down meanwhile, so that the request can wait for it.
+    /// Asks the model. Gives no answer if the model went down meanwhile, so that the request can wait for it.
     /// The model's text is added to `output` as it comes.
     pub async fn answer(
         self,
@@ -52,26 +52,64 @@ impl Reasoner {
         output: &watch::Sender<String>,
         call: &mut ModelCall,
     ) -> Result<Proposal, CallError> {
-        let fit = if flat::is_on() { flat::prompt } else { Prompt::fit };
-        let prompt = fit(context, served.context_tokens, self.client.max_tokens())?;
-        call.dropped_items = prompt.dropped_items;
+        let (room, max_tokens) = (served.context_tokens, self.client.max_tokens());
+        let mut ask = async |prompt: Prompt| self.ask(&prompt, served, sampling, output, call).await;
+        if flat::is_on() {
+            let (completion, text) = ask(flat::prompt(context, room, max_tokens)?).await?;
+            return Ok(read(&completion, &text, context, flat::parse)?);
+        }
+        let kinds = Kind::offered(context);
+        let kind = if let [only] = kinds[..] {
+            only
+        } else {
+            let (completion, text) = ask(Prompt::route(context, &kinds, room, max_tokens)?).await?;
+            match Kind::picked(&text).filter(|kind| kinds.contains(kind)) {
+                Some(kind) => kind,
+                // A server that ignores the schema may have given the whole answer.
+                None => return Ok(read(&completion, &text, context, crate::answer::parse)?),
+            }
+        };
+        let (completion, text) = ask(Prompt::fit(context, kind, room, max_tokens)?).await?;
+        tracing::debug!(routed = ?kind, answered = ?Kind::behind(context, &text), "the model answered");
+        Ok(read(&completion, &text, context, crate::answer::parse)?)
+    }
 
+    /// One call. `call` gets the sum of the tokens and the time, and the last call's text.
+    async fn ask(
+        &self,
+        prompt: &Prompt,
+        served: &Served,
+        sampling: Sampling,
+        output: &watch::Sender<String>,
+        call: &mut ModelCall,
+    ) -> Result<(Completion, String), CallError> {
+        call.dropped_items = prompt.dropped_items;
+        output.send_modify(String::clear);
         let start = Instant::now();
-        let completion = self.client.complete(&served.name, &prompt, sampling, output).await;
-        call.millis = start.elapsed().as_millis().try_into().unwrap_or(u32::MAX);
-        let text = output.borrow();
+        let completion = self.client.complete(&served.name, prompt, sampling, output).await;
+        call.millis = call.millis.saturating_add(start.elapsed().as_millis().try_into().unwrap_or(u32::MAX));
+        let text = output.borrow().clone();
         call.output = head(&text, OUTPUT_BYTES_MAX).to_owned();
         let completion = completion?;
 
-        call.prompt_tokens = completion.prompt_tokens;
-        call.completion_tokens = completion.completion_tokens;
-        call.cached_tokens = completion.cached_tokens;
-        if let Some(short) = completion.hit_length_limit().then(|| crate::answer::parse_cut(&text, context)).flatten() {
-            return Ok(short);
-        }
-        completion.finished()?;
-        Ok(if flat::is_on() { flat::parse(&text, context) } else { crate::answer::parse(&text, context) }?)
+        call.prompt_tokens = call.prompt_tokens.saturating_add(completion.prompt_tokens);
+        call.completion_tokens = call.completion_tokens.saturating_add(completion.completion_tokens);
+        call.cached_tokens = call.cached_tokens.saturating_add(completion.cached_tokens);
+        Ok((completion, text))
     }
+}
+
+fn read(
+    completion: &Completion,
+    text: &str,
+    context: &Context,
+    parse: fn(&str, &Context) -> Result<Proposal, Failure>,
+) -> Result<Proposal, Failure> {
+    if let Some(short) = completion.hit_length_limit().then(|| crate::answer::parse_cut(text, context)).flatten() {
+        return Ok(short);
+    }
+    completion.finished()?;
+    parse(text, context)
 }
 
 fn head(text: &str, bytes: usize) -> &str {

@@ -65,7 +65,12 @@ class ScriptedModel:
             def do_POST(self) -> None:
                 model.last_request = self.rfile.read(int(self.headers["content-length"])).decode()
                 plan = {"response_type": "plan", "steps": model.steps}
-                content = json.dumps(model.answers.pop(0) if model.answers else plan)
+                schema = json.loads(model.last_request)["response_format"]["json_schema"]["schema"]
+                if "kind" in schema.get("properties", {}):
+                    # The routing call. slowclock reads the next answer whatever its type.
+                    content = json.dumps({"kind": "talk"})
+                else:
+                    content = json.dumps(model.answers.pop(0) if model.answers else plan)
                 choice = {"message": {"role": "assistant", "content": content}, "finish_reason": "stop"}
                 self.reply("/v1/chat/completions", {"choices": [choice]})
 

@@ -12,7 +12,12 @@
 //! Reply::stream().reasoning("…").wait(&gate).text("{").cut();    // or finish("stop"), reset() or error()
 //! ```
 //!
+//! An operator's request begins with a routing call. Unless a test uses [`Model::routed`], that call is answered at once,
+//! costs no tokens and is not recorded. It picks a kind whose prompt shows much of the context, and slowclock reads the
+//! script's answer whatever its type, as it does for a server that ignores the schema.
+//!
 //! # slowclock's format
+//! `response_type` may be left out, except for `action`. An operator's schemas do leave it out.
 //! ```text
 //! {"response_type":"plan","steps":[STEP, …],"replaces"?:true,"task"?:"task-3","sources"?:["a.md"]}
 //!                                                                              "create" is read as "steps"
@@ -140,15 +145,24 @@ impl Call {
         &self.body["response_format"]["json_schema"]["schema"]
     }
 
-    /// Whether the schema has this `response_type`.
+    /// Whether the speaker may get this `response_type`. For an operator's own, that is up to the routing call.
     pub fn allows(&self, response_type: &str) -> bool {
+        if self.is_public() { self.spells_out(response_type) } else { response_type != "action" }
+    }
+
+    fn spells_out(&self, response_type: &str) -> bool {
         let mut answers = self.schema()["anyOf"].as_array().into_iter().flatten();
         answers.any(|answer| answer["properties"]["response_type"]["const"] == response_type)
     }
 
+    /// What a routing call offers.
+    fn kinds(&self) -> Option<&Vec<Value>> {
+        self.schema()["properties"]["kind"]["enum"].as_array()
+    }
+
     /// Whether the speaker is a member, or an operator in public.
     pub fn is_public(&self) -> bool {
-        self.allows("action")
+        self.spells_out("action")
     }
 }
 
@@ -163,8 +177,11 @@ struct Record {
     context_tokens: Option<u32>,
 }
 
+type Script = Box<dyn Fn(&Call) -> Reply + Send + Sync>;
+
 struct Shared {
-    script: Box<dyn Fn(&Call) -> Reply + Send + Sync>,
+    router: Script,
+    script: Script,
     record: watch::Sender<Record>,
 }
 
@@ -183,17 +200,29 @@ impl Model {
     /// Answers at random within each call's schema. The same words get another answer each time, and the order of calls
     /// with different words plays no part.
     pub fn random(seed: u64) -> Self {
-        let counts = Mutex::new(HashMap::<String, u64>::new());
-        Self::with_calls(move |call| {
-            let count = *counts.lock().unwrap().entry(call.directive.clone()).and_modify(|n| *n += 1).or_default();
-            answer(random_answer(call, (seed, count)))
-        })
+        let dice = |seed| {
+            let counts = Mutex::new(HashMap::<String, u64>::new());
+            move |call: &Call| {
+                let count = *counts.lock().unwrap().entry(call.directive.clone()).and_modify(|n| *n += 1).or_default();
+                answer(random_answer(call, (seed, count)))
+            }
+        };
+        Self::routed(dice(!seed), dice(seed))
     }
 
     /// For a script that needs the prompt or the schema.
     pub fn with_calls(script: impl Fn(&Call) -> Reply + Send + Sync + 'static) -> Self {
+        Self::routed(unseen_route, script)
+    }
+
+    /// `router` answers the routing calls, as with [`route`]. They are neither recorded nor held.
+    pub fn routed(
+        router: impl Fn(&Call) -> Reply + Send + Sync + 'static,
+        script: impl Fn(&Call) -> Reply + Send + Sync + 'static,
+    ) -> Self {
         let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).expect("a free port");
-        let shared = Arc::new(Shared { script: Box::new(script), record: watch::Sender::default() });
+        let shared =
+            Arc::new(Shared { router: Box::new(router), script: Box::new(script), record: watch::Sender::default() });
         let model = Self { address: listener.local_addr().unwrap(), shared, server: None.into() };
         model.serve(listener);
         model
@@ -215,7 +244,7 @@ impl Model {
         format!("http://{}/v1", self.address)
     }
 
-    /// Every call that has arrived, answered or not. Probes are not calls.
+    /// Every call that has arrived, answered or not. Probes and routing calls are left out.
     pub fn calls(&self) -> Vec<Call> {
         self.shared.record.borrow().calls.clone()
     }
@@ -316,6 +345,9 @@ async fn list(State(shared): State<Arc<Shared>>) -> Response {
 
 async fn complete(State(shared): State<Arc<Shared>>, Json(body): Json<Value>) -> Response {
     let call = Call { directive: directive(&body).to_owned(), body };
+    if call.kinds().is_some() {
+        return respond((shared.router)(&call), None);
+    }
     shared.record.send_modify(|record| {
         record.calls.push(call.clone());
         record.in_flight += 1;
@@ -330,6 +362,13 @@ async fn complete(State(shared): State<Arc<Shared>>, Json(body): Json<Value>) ->
         tokio::time::sleep(delay).await;
     }
     respond(outage.map_or_else(|| (shared.script)(&call), Reply::status), Some(flight))
+}
+
+/// Only the prompt for `tool` has the tools' schemas, and that for `talk` has all the rest.
+fn unseen_route(call: &Call) -> Reply {
+    let kind = if call.kinds().is_some_and(|kinds| kinds.contains(&json!("tool"))) { "tool" } else { "talk" };
+    let choice = json!({"message": {"content": json!({"kind": kind}).to_string()}, "finish_reason": "stop"});
+    Reply::http(200, &json!({"choices": [choice]}).to_string())
 }
 
 fn last_message(body: &Value) -> &str {

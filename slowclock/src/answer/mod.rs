@@ -25,10 +25,36 @@ pub use partial::{parse_cut, reply_so_far};
 
 const FENCE: &str = "```";
 const TOOL_CALL: &str = "<tool_call>";
+/// A key that only one type of answer has, and that type.
+const TYPES: [(&str, &str); 8] = [
+    ("steps", "plan"),
+    ("question", "clarify"),
+    ("reply", "converse"),
+    ("changes", "task"),
+    ("when", "schedule"),
+    ("cancel", "schedule"),
+    ("verdict", "feedback"),
+    ("name", "tool"),
+];
 const NOT_THERE: &str = "it refers to words that are not there";
 
 /// Checks the answer's form. Whether its names are allowed and its handles exist is for the fast clock to say.
 pub fn parse(text: &str, context: &Context) -> Result<Proposal, Failure> {
+    let mut json = json(text)?;
+    let kind = response_type(&json).to_owned();
+    if is_public(context) && wants_action(&kind) {
+        return Ok(proposal(ResponseType::Action(true)));
+    }
+    if !response_types(context).contains(&kind.as_str()) {
+        return Err(off_schema("it is not a kind of answer that was asked for"));
+    }
+    // Only an object has a type, so serde never gets to read an array as a list of fields.
+    json["response_type"] = kind.into();
+    convert(serde_json::from_value(json).map_err(|_| off_schema("it has the wrong fields"))?, context)
+}
+
+/// The JSON in a model's text, without any reasoning.
+pub fn json(text: &str) -> Result<Value, Failure> {
     let text = unfenced(reasoning::skip(text));
     if text.is_empty() {
         return Err(empty());
@@ -44,15 +70,13 @@ pub fn parse(text: &str, context: &Context) -> Result<Proposal, Failure> {
         }
     })?;
     reasoning::strip_strings(&mut json);
-    // Only an object has a field, so serde never gets to read an array as a list of fields.
-    let kind = json["response_type"].as_str().unwrap_or_default();
-    if is_public(context) && wants_action(kind) {
-        return Ok(proposal(ResponseType::Action(true)));
-    }
-    if !response_types(context).contains(&kind) {
-        return Err(off_schema("it is not a kind of answer that was asked for"));
-    }
-    convert(serde_json::from_value(json).map_err(|_| off_schema("it has the wrong fields"))?, context)
+    Ok(json)
+}
+
+/// An answer need not spell its type out, since its keys tell it. Empty if they do not.
+pub fn response_type(answer: &Value) -> &str {
+    let implied = || TYPES.iter().find(|(key, _)| answer.get(key).is_some()).map(|(_, kind)| *kind);
+    answer.get("response_type").map_or_else(implied, Value::as_str).unwrap_or_default()
 }
 
 fn convert(answer: Answer, context: &Context) -> Result<Proposal, Failure> {

@@ -35,6 +35,9 @@ fn json_so_far(text: &str) -> Option<&str> {
 
 fn response_type(json: &str) -> Option<String> {
     let opening: String = json.chars().filter(|c| !c.is_whitespace()).take(OPENING_CHARS).collect();
+    if [r#"{"reply":"#, r#"{"sources":"#].iter().any(|key| opening.starts_with(key)) {
+        return Some("converse".to_owned());
+    }
     Some(opening.strip_prefix(r#"{"response_type":""#)?.split_once('"')?.0.to_owned())
 }
 
@@ -45,6 +48,7 @@ fn converse(json: &str) -> Option<(String, Vec<String>)> {
     let mut closed = starts.flat_map(|start| [r#""}"#, "}", ""].map(|end| [start, end]));
     let mut value: Value = closed.find_map(|parts| serde_json::from_str(&parts.concat()).ok())?;
     reasoning::strip_strings(&mut value);
+    value["response_type"] = "converse".into();
     let Answer::Converse { reply, sources } = serde_json::from_value(value).ok()? else { return None };
     Some((before_any_tag(&reply).trim().to_owned(), sources))
 }

@@ -12,7 +12,7 @@ use isosceles_runtime::{Config, ConfigError};
 use serde_json::{Value, json};
 
 use crate::model::{CallError, Client, Monitor};
-use crate::prompt::Prompt;
+use crate::prompt::{Kind, Prompt};
 use crate::worker::{lanes, pull_subject};
 
 /// Only the schema holds this, and the question asks for something else.
@@ -112,7 +112,7 @@ async fn schema(report: &mut Report, client: &Client, model: &str) {
 /// Whether a context of so many tokens will do, perhaps with a caveat.
 fn room(tokens: u32, max_tokens: u32) -> Result<Option<String>, String> {
     let smallest = Context { text: "a wing for the band with #gigs and #demos".to_owned(), ..Context::default() };
-    Prompt::fit(&smallest, tokens, max_tokens)
+    Prompt::fit(&smallest, Kind::Create, tokens, max_tokens)
         .map_err(|_| format!("{tokens} tokens are too few for any request. {MORE_CONTEXT}"))?;
     Ok((tokens < ROOMY_TOKENS).then(|| format!("{tokens} tokens hold only part of a large server. {MORE_CONTEXT}")))
 }

@@ -16,6 +16,7 @@ use reqwest::{RequestBuilder, Response, StatusCode};
 pub use chat::{CallError, Sampling};
 pub use monitor::Monitor;
 pub use probe::{Fault, Served};
+pub use stream::Completion;
 
 /// What the last look at the model server showed.
 pub type Health = Result<Served, Fault>;

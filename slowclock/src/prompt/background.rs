@@ -3,6 +3,7 @@
 use isosceles_proto::item::Kind;
 use isosceles_proto::{Document, Example, Item, Outside, OutsideKind, ScheduleItem, TaskItem, Turn, TurnState};
 
+use super::Kind as Route;
 use super::text::{clip, clip_tokens, lines};
 use super::tool::Tool;
 
@@ -10,6 +11,9 @@ use super::tool::Tool;
 const NEWEST_TURN_CHARS: usize = 1500;
 const TURN_CHARS: usize = 400;
 const NAME_CHARS: usize = 200;
+/// The routing call sees only this much of each thing, and only the first few tasks and tools.
+const OUTLINE_CHARS: usize = 80;
+const OUTLINE_ITEMS: usize = 8;
 
 #[derive(Default)]
 pub struct Background<'a> {
@@ -45,6 +49,40 @@ impl<'a> Background<'a> {
         all
     }
 
+    /// Leaves out what a kind has no use for. The conversation, outside text and what was learned always stay.
+    pub fn narrow(&mut self, kind: Route) {
+        if !matches!(kind, Route::Create | Route::Post | Route::Task | Route::Talk | Route::Tool) {
+            self.documents.clear();
+            self.ecosystem.clear();
+        }
+        if !kind.is_plan() && !matches!(kind, Route::Task | Route::Talk) {
+            self.tasks.clear();
+        }
+        if !matches!(kind, Route::Schedule | Route::Talk) {
+            self.schedules.clear();
+        }
+        if !matches!(kind, Route::Tool | Route::Talk) {
+            self.tools.clear();
+        }
+    }
+
+    /// Just enough to tell what a request is for. No outside text is in it, so none can steer the routing.
+    pub fn outline(&self) -> Vec<String> {
+        let short = |text: &str| clip(text, OUTLINE_CHARS);
+        let tasks = self.tasks.iter().map(|task| short(&task.line));
+        let tools = self.tools.iter().map(|tool| format!("{} ({})", tool.item.name, short(&tool.item.description)));
+        let turn = self.turns.first().map(|turn| exchange(turn, OUTLINE_CHARS * 2));
+        let lines = [
+            super::labelled("Tasks", tasks.take(OUTLINE_ITEMS)),
+            super::labelled("Tools", tools.take(OUTLINE_ITEMS)),
+            self.has_tool_result().then(|| {
+                "A tool has given its result. What is left is to post or talk, unless another tool is needed."
+                    .to_owned()
+            }),
+        ];
+        lines.into_iter().flatten().chain(turn.into_iter().flatten()).collect()
+    }
+
     pub fn has_proposed(&self) -> bool {
         self.turns.first().is_some_and(|turn| turn.state() == TurnState::Proposed)
     }
@@ -69,10 +107,10 @@ impl<'a> Background<'a> {
         let schedules = self.schedules.iter().map(|schedule| format!("{}: {}", schedule.handle, schedule.line));
         let parts = [
             listed("Projects and links", self.ecosystem.iter().copied().cloned()),
+            listed("Documents", self.documents.iter().copied().map(document)),
             listed("Tasks", tasks),
             listed("Schedules", schedules),
             listed("Tools", self.tools.iter().map(Tool::line)),
-            listed("Documents", self.documents.iter().copied().map(document)),
             listed("Earlier requests like this one", self.examples.iter().copied().map(example)),
             listed("Always follow these preferences", self.preferences.iter().copied().cloned()),
             self.outside.iter().flat_map(|outside| quoted(outside, outside_tokens)).collect(),
@@ -82,19 +120,22 @@ impl<'a> Background<'a> {
     }
 
     fn conversation(&self) -> Vec<String> {
-        let exchanges = self.turns.iter().enumerate().rev().flat_map(|(age, turn)| {
-            let chars = if age == 0 { NEWEST_TURN_CHARS } else { TURN_CHARS };
-            let verb = match turn.state() {
-                TurnState::Answered => "replied",
-                TurnState::Asked => "asked",
-                TurnState::Proposed => "proposed (not done yet)",
-                TurnState::Done => "did",
-                TurnState::NotDone => "did not do",
-            };
-            [format!("They said: {}", clip(&turn.text, chars)), format!("You {verb}: {}", clip(&turn.reply, chars))]
-        });
+        let turns = self.turns.iter().enumerate().rev();
+        let exchanges =
+            turns.flat_map(|(age, turn)| exchange(turn, if age == 0 { NEWEST_TURN_CHARS } else { TURN_CHARS }));
         listed("Conversation so far", exchanges)
     }
+}
+
+fn exchange(turn: &Turn, chars: usize) -> [String; 2] {
+    let verb = match turn.state() {
+        TurnState::Answered => "replied",
+        TurnState::Asked => "asked",
+        TurnState::Proposed => "proposed (not done yet)",
+        TurnState::Done => "did",
+        TurnState::NotDone => "did not do",
+    };
+    [format!("They said: {}", clip(&turn.text, chars)), format!("You {verb}: {}", clip(&turn.reply, chars))]
 }
 
 fn listed(heading: &str, entries: impl Iterator<Item = String>) -> Vec<String> {

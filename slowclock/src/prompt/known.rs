@@ -53,6 +53,8 @@ pub struct Place<'a> {
     /// Those that are listed.
     pub channels: Vec<&'a ChannelItem>,
     pub has_more: bool,
+    /// Whether the request or the conversation names it, or one of its channels.
+    pub matters: bool,
 }
 
 /// The part of the server that the model is shown.
@@ -62,8 +64,6 @@ pub struct Map<'a> {
     pub shown: Handles<'a>,
     /// What the request names.
     pub named: Handles<'a>,
-    /// Whether several channels have one of the names in the request.
-    pub has_namesakes: bool,
     pub posts: Vec<&'a PostItem>,
     /// The handles of the posts that the request links to.
     pub named_posts: Vec<&'a str>,
@@ -80,9 +80,8 @@ impl<'a> Map<'a> {
         let items = &context.items[..kept];
         let background = Background::of(items, super::response_types(context).contains(&"tool"));
         let said = background.said().collect::<Vec<_>>().join("\n").to_lowercase();
-        let matters = |channel: &ChannelItem| {
-            channel.named || is_detailed(channel) || said.contains(&channel.handle.to_lowercase())
-        };
+        let is_mentioned = |channel: &ChannelItem| channel.named || said.contains(&channel.handle.to_lowercase());
+        let matters = |channel: &ChannelItem| is_mentioned(channel) || is_detailed(channel);
         let marked_earlier = background.said().flat_map(marked).collect();
         let mut map = Self { people: context.people.min(PEOPLE_MAX), marked_earlier, background, ..Self::default() };
         for item in items {
@@ -100,7 +99,8 @@ impl<'a> Map<'a> {
                     map.named.categories.extend(is_named.then_some(section.category.as_str()));
                     map.named.channels.extend(named().map(|channel| channel.handle.as_str()));
                     let has_more = channels.len() < section.channels.len();
-                    map.places.push(Place { category: &section.category, channels, has_more });
+                    let matters = is_named || channels.iter().any(|channel| is_mentioned(channel));
+                    map.places.push(Place { category: &section.category, channels, has_more, matters });
                 }
                 Some(item::Kind::Post(post)) => {
                     map.posts.push(post);
@@ -117,8 +117,6 @@ impl<'a> Map<'a> {
         for names in [&mut map.named.categories, &mut map.named.roles] {
             names.retain(|name| !literals.channels.iter().any(|channel| channel.eq_ignore_ascii_case(name)));
         }
-        let distinct: HashSet<_> = map.named.channels.iter().map(|handle| handle.to_lowercase()).collect();
-        map.has_namesakes = distinct.len() < map.named.channels.len();
         for handles in [&mut map.shown, &mut map.named] {
             [&mut handles.categories, &mut handles.channels, &mut handles.roles].into_iter().for_each(tidy);
         }

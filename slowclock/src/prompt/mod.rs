@@ -1,8 +1,10 @@
 //! What the model is asked: the messages, and the schema that its answer is held to.
 
 mod background;
+mod kind;
 mod known;
 mod lessons;
+mod route;
 mod schema;
 #[cfg(test)]
 mod tests;
@@ -15,15 +17,17 @@ use serde_json::Value;
 
 use crate::reason::failure;
 pub use background::Background;
+pub use kind::Kind;
 pub use known::Literals;
-use known::{Handles, Map, is_detailed};
-use lessons::Lessons;
+use known::{Handles, Map, Place, is_detailed};
 use text::{clip, estimate_tokens, lines, strip_control_tokens};
 
 /// What a chat template adds to each message.
 const TEMPLATE_TOKENS: usize = 6;
 const TEXT_CHARS_SHOWN: usize = 40;
 const TOPIC_CHARS_SHOWN: usize = 200;
+/// Right before the request, a list of names lures a small model into making channels of them.
+const EXAMPLES_AFTER_OVERVIEW: usize = 2;
 /// A short answer frees its slot soon.
 const PUBLIC_TOKENS_MAX: u32 = 250;
 
@@ -42,24 +46,28 @@ pub struct Prompt {
 }
 
 impl Prompt {
-    /// Keeps as many of the first items as leave room for an answer.
-    pub fn fit(context: &Context, context_tokens: u32, max_tokens: u32) -> Result<Self, Failure> {
+    /// The call that writes the answer. It keeps as many of the first items as leave room for one.
+    pub fn fit(context: &Context, kind: Kind, context_tokens: u32, max_tokens: u32) -> Result<Self, Failure> {
         let literals = Literals::of(context);
-        let map = |kept: usize| Map::of(context, kept, &literals);
+        let map = |kept: usize| {
+            let mut map = Map::of(context, kept, &literals);
+            map.background.narrow(kind);
+            map
+        };
         let max_tokens = if is_public(context) { max_tokens.min(PUBLIC_TOKENS_MAX) } else { max_tokens };
         let room = (context_tokens - max_tokens.min(context_tokens / 4)) as usize;
         // The start of a long file is worth more than none of it, and leaves room for the items after it.
         let outside = context.items.iter().filter(|item| matches!(item.kind, Some(item::Kind::Outside(_)))).count();
-        let bare = tokens(&messages(context, &literals, &map(0), 0));
+        let bare = tokens(&messages(context, kind, &literals, &map(0), 0));
         let outside_tokens = room.saturating_sub(bare) / 2 / outside.max(1);
-        let size = |kept: usize| tokens(&messages(context, &literals, &map(kept), outside_tokens));
+        let size = |kept: usize| tokens(&messages(context, kind, &literals, &map(kept), outside_tokens));
         let counts: Vec<_> = (0..=context.items.len()).collect();
         let kept = counts.partition_point(|&kept| size(kept) <= room).checked_sub(1).ok_or_else(too_long)?;
 
         let map = map(kept);
-        let messages = messages(context, &literals, &map, outside_tokens);
+        let messages = messages(context, kind, &literals, &map, outside_tokens);
         Ok(Self {
-            schema: schema::schema(response_types(context), &literals, &map),
+            schema: schema::schema(context, kind, &literals, &map),
             max_tokens: max_tokens.min(context_tokens.saturating_sub(tokens(&messages) as u32)),
             dropped_items: (context.items.len() - kept) as u32,
             messages,
@@ -92,49 +100,83 @@ fn tokens(messages: &[Message]) -> usize {
     messages.iter().map(|message| estimate_tokens(&message.content) + TEMPLATE_TOKENS).sum()
 }
 
-/// The start is the same for every request of a speaker and surface, so that the server can reuse its work on it. The
-/// map comes before the fitting examples: right before the request, it lures a small model into copying from it.
-fn messages(context: &Context, literals: &Literals, map: &Map, outside_tokens: usize) -> Vec<Message> {
-    let Lessons { system, fixed, hints, fitting } = Lessons::pick(context, literals, map);
-    let mut messages = vec![Message { role: "system", content: system }];
-    for (request, answer) in fixed.iter().chain(&fitting) {
-        messages.push(Message { role: "user", content: (*request).to_owned() });
-        messages.push(Message { role: "assistant", content: (*answer).to_owned() });
-    }
-    let (background, notes) = (map.background.text(outside_tokens), lines(notes(literals, map)));
-    let request = format!("{background}{notes}Request: {}", strip_control_tokens(&context.text));
-    messages.push(Message { role: "user", content: request });
-    let name = if context.server.is_empty() { String::new() } else { format!(" {}", context.server) };
-    let mut server = [vec![format!("The server{name} has:")], listing(map), hints].concat();
-    server.extend((!context.now.is_empty()).then(|| format!("Now: {}", context.now)));
-    messages[1 + 2 * fixed.len()].content.insert_str(0, &(lines(server) + "\n"));
+fn messages(context: &Context, kind: Kind, literals: &Literals, map: &Map, outside_tokens: usize) -> Vec<Message> {
+    let (mut overview, listing) = listing(context, kind, map);
+    let early = if kind == Kind::Create { std::mem::take(&mut overview) } else { Vec::new() };
+    let mut server = [overview, listing, lessons::hints(context, kind, literals, map)].concat();
+    let needs_time = matches!(kind, Kind::Post | Kind::Schedule | Kind::Task | Kind::Talk | Kind::Tool);
+    server.extend((needs_time && !context.now.is_empty()).then(|| format!("Now: {}", context.now)));
+    let quotes = (1..).zip(&literals.quotes).map(|(number, quote)| format!("Quote {number}: {}", start(quote)));
+    let notes = lines(exists(map).into_iter().chain(quotes.filter(|_| kind.is_plan())).collect());
+    let last = [paragraph(server), map.background.text(outside_tokens), notes, request(context)].concat();
+    let lesson = lessons::lesson(context, kind);
+    let examples = lesson.examples.iter().map(|&(request, answer)| (request, answer.to_owned()));
+    let mut messages = teach(lesson.system.concat(), examples, last);
+    let place = 1 + 2 * lesson.examples.len().saturating_sub(EXAMPLES_AFTER_OVERVIEW);
+    messages[place].content.insert_str(0, &paragraph(early));
     messages
 }
 
-fn listing(map: &Map) -> Vec<String> {
-    let (listed, unlisted): (Vec<_>, Vec<_>) = map.places.iter().partition(|place| !place.channels.is_empty());
-    let mut lines = Vec::new();
-    for place in listed {
-        let category = if place.category.is_empty() { "no category" } else { place.category };
-        let channels = place.channels.iter().copied().map(describe).chain(place.has_more.then(|| "…".to_owned()));
-        lines.extend(labelled(&format!("In {category}"), channels));
-        lines.extend(place.channels.iter().copied().filter(|channel| is_detailed(channel)).map(detail));
+fn paragraph(entries: Vec<String>) -> String {
+    if entries.is_empty() { String::new() } else { lines(entries) + "\n" }
+}
+
+fn teach(system: String, examples: impl Iterator<Item = (&'static str, String)>, last: String) -> Vec<Message> {
+    let mut messages = vec![Message { role: "system", content: system }];
+    for (request, answer) in examples {
+        messages.push(Message { role: "user", content: request.to_owned() });
+        messages.push(Message { role: "assistant", content: answer });
     }
-    let unlisted = unlisted.iter().map(|place| place.category.to_owned()).filter(|name| !name.is_empty());
-    lines.extend(labelled("Other categories", unlisted));
-    lines.extend(labelled("Roles", map.shown.roles.iter().map(|role| (*role).to_owned())));
+    messages.push(Message { role: "user", content: last });
+    messages
+}
+
+fn request(context: &Context) -> String {
+    format!("Request: {}", strip_control_tokens(&context.text))
+}
+
+/// The part of the server that a kind needs: an overview, which is sorted for the prefix cache, and details.
+fn listing(context: &Context, kind: Kind, map: &Map) -> (Vec<String>, Vec<String>) {
+    let is_pointed = map.places.iter().any(|place| place.matters) || !map.named.roles.is_empty();
+    let lists_all = match kind {
+        Kind::Schedule | Kind::Task | Kind::Feedback | Kind::Tool => return Default::default(),
+        Kind::Create => false,
+        Kind::Change | Kind::Access | Kind::Delete | Kind::Post => !is_pointed,
+        Kind::Talk | Kind::Unclear => true,
+    };
+    let sorted = |label, names: &[&str]| {
+        let mut names: Vec<_> = names.iter().map(|name| (*name).to_owned()).collect();
+        names.sort();
+        labelled(label, names.into_iter())
+    };
+    let name = if context.server.is_empty() { String::new() } else { format!(" {}", context.server) };
+    let mut overview = vec![format!("The server{name} has:")];
+    overview.extend(sorted("Categories", &map.shown.categories));
+    overview.extend(sorted("Roles", &map.shown.roles).filter(|_| kind != Kind::Post));
+    let mut lines: Vec<_> = map.places.iter().filter(|place| lists_all || place.matters).flat_map(channels).collect();
     let posts = map.posts.iter().map(|post| format!("{} in {} ({})", post.handle, post.channel, start(&post.excerpt)));
-    lines.extend(labelled("Your posts, newest first", posts));
-    lines
+    lines.extend(labelled("Your posts, newest first", posts).filter(|_| matches!(kind, Kind::Post | Kind::Talk)));
+    (overview, lines)
+}
+
+fn channels(place: &Place) -> Vec<String> {
+    if place.channels.is_empty() {
+        return Vec::new();
+    }
+    let category = if place.category.is_empty() { "no category" } else { place.category };
+    let names = place.channels.iter().copied().map(describe).chain(place.has_more.then(|| "…".to_owned()));
+    let details = place.channels.iter().copied().filter(|channel| is_detailed(channel)).map(detail);
+    labelled(&format!("In {category}"), names).into_iter().chain(details).collect()
 }
 
 /// What code has found in the request.
-fn notes(literals: &Literals, map: &Map) -> Vec<String> {
+fn exists(map: &Map) -> Option<String> {
     let Handles { categories, channels, roles } = &map.named;
     let named = [("category", categories), ("channel", channels), ("role", roles), ("post", &map.named_posts)];
-    let named = named.into_iter().flat_map(|(kind, names)| names.iter().map(move |name| format!("{kind} {name}")));
-    let quotes = (1..).zip(&literals.quotes).map(|(number, quote)| format!("Quote {number}: {}", start(quote)));
-    labelled("Exists", named).into_iter().chain(quotes).collect()
+    labelled(
+        "Exists",
+        named.into_iter().flat_map(|(kind, names)| names.iter().map(move |name| format!("{kind} {name}"))),
+    )
 }
 
 fn start(text: &str) -> String {

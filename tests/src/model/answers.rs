@@ -9,6 +9,11 @@ pub fn answer(answer: Value) -> Reply {
     Reply::raw(&answer.to_string())
 }
 
+/// The answer to a routing call.
+pub fn route(kind: &str) -> Reply {
+    answer(json!({"kind": kind}))
+}
+
 /// A plan of one category with text channels.
 pub fn scaffold(name: &str, channels: &[&str]) -> Reply {
     plan([category(name, channels)])

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::process::Output;
 
-use isosceles_tests::model::{Call, Model, Reply, answer, converse};
+use isosceles_tests::model::{Call, Model, Reply, answer, converse, route};
 use isosceles_tests::stack::{binaries, clean_command};
 use serde_json::{Value, json};
 
@@ -43,9 +43,33 @@ impl Script {
         text.chars().filter(|c| c.is_alphanumeric()).collect()
     }
 
-    fn answer(&self, call: &Call) -> Option<&Value> {
-        let key = if call.request().contains("Result of ops.") { "after_tool" } else { "answer" };
-        self.0.get(&Self::key(&call.directive))?.get(key)
+    /// Without its type, which only a public schema has.
+    fn answer(&self, call: &Call) -> Option<Value> {
+        let has_result = ["Result of ops.", "A tool has given"].iter().any(|words| call.request().contains(words));
+        let key = if has_result { "after_tool" } else { "answer" };
+        let mut answer = self.0.get(&Self::key(&call.directive))?.get(key)?.clone();
+        if !call.is_public() {
+            answer.as_object_mut()?.shift_remove("response_type");
+        }
+        Some(answer)
+    }
+}
+
+/// The kind that a model should pick for this answer, by its first key or that of its first step.
+fn kind(answer: &Value) -> &'static str {
+    let first = answer.pointer("/steps/0").unwrap_or(answer).as_object().unwrap().keys().next().unwrap();
+    match first.as_str() {
+        "category" | "in" | "beside" | "role" | "for_each" => "create",
+        "access" | "permissions" | "give" | "take" => "access",
+        "delete" => "delete",
+        "post" | "embed" | "thread" | "poll" | "event" => "post",
+        "when" | "cancel" => "schedule",
+        "changes" => "task",
+        "verdict" => "feedback",
+        "reply" => "talk",
+        "question" => "unclear",
+        "name" => "tool",
+        _ => "change",
     }
 }
 
@@ -58,8 +82,11 @@ fn eval(model_url: &str, options: &[&str]) -> Output {
 
 /// The JSON report, the printed one, and the answers that their schemas do not allow.
 fn play(answers: &[Value], options: &[&str]) -> (Value, String, Vec<String>) {
-    let script = Script::new(answers);
-    let model = Model::with_calls(move |call| script.answer(call).cloned().map_or(Reply::status(500), answer));
+    let (router, script) = (Script::new(answers), Script::new(answers));
+    let model = Model::routed(
+        move |call| router.answer(call).map_or(Reply::status(500), |answer| route(kind(&answer))),
+        move |call| script.answer(call).map_or(Reply::status(500), answer),
+    );
     let file = tempfile::NamedTempFile::new().unwrap();
     let ids: Vec<_> = answers.iter().map(|written| written["id"].as_str().unwrap()).collect();
     let own = ["--jobs", "3", "--json", file.path().to_str().unwrap(), "--only", &ids.join(",")];
@@ -71,7 +98,7 @@ fn play(answers: &[Value], options: &[&str]) -> (Value, String, Vec<String>) {
         let (mut compiler, mut schemas) = (boon::Compiler::new(), boon::Schemas::new());
         compiler.add_resource("urn:answer", call.schema().clone()).unwrap();
         let schema = compiler.compile("urn:answer", &mut schemas).unwrap();
-        let is_valid = script.answer(call).is_some_and(|answer| schemas.validate(answer, schema).is_ok());
+        let is_valid = script.answer(call).is_some_and(|answer| schemas.validate(&answer, schema).is_ok());
         (!is_valid).then(|| call.directive.clone())
     };
     let off_schema = model.calls().iter().filter_map(flaw).collect();

@@ -4,6 +4,7 @@ mod answers;
 mod bus;
 mod lanes;
 mod real;
+mod routing;
 mod sample;
 mod streaming;
 mod worker;

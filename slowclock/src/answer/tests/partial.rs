@@ -8,7 +8,9 @@ fn shown(text: &str) -> Vec<String> {
 #[test]
 fn a_reply_only_grows_and_ends_whole() {
     let json = r#"{ "response_type": "converse", "sources": ["a.md"], "reply": "a\n\"\\ \ud83d\ude00\u00e9雑 1<2 }" }"#;
-    for text in [json.to_owned(), format!("```json\n{json}\n```"), format!("<think>{{</think> {json}")] {
+    let untyped = json.replace(r#""response_type": "converse","#, "");
+    let bare = untyped.replace(r#""sources": ["a.md"],"#, "");
+    for text in [json.to_owned(), untyped, bare, format!("```json\n{json}\n```"), format!("<think>{{</think> {json}")] {
         let shown = shown(&text);
         assert!(shown.windows(2).all(|pair| pair[1].starts_with(&pair[0])), "{shown:?}");
         assert_eq!(shown.last().unwrap(), "a\n\"\\ 😀é雑 1<2 }");
@@ -30,7 +32,7 @@ fn a_lone_closing_tag_takes_all_before_it() {
 
 #[test]
 fn other_answers_are_not_shown() {
-    for text in [PLAN, r#"{"response_type":"clarify","question":"Which?"}"#, r#"{"reply":"Hi"}"#, "Hi"] {
+    for text in [PLAN, r#"{"response_type":"clarify","question":"Which?"}"#, r#"{"question":"Hi"}"#, "Hi"] {
         assert!(shown(text).iter().all(String::is_empty), "{text}");
     }
 }

@@ -1,87 +1,94 @@
-//! Examples that change what exists, or that only talk about it.
+//! What is taught for changing or deleting what exists.
 
-use super::Example;
+use super::{Lesson, OTHER_STEPS, TARGETS};
 
-pub const CHANNEL: &[Example] = &[
-    (
-        "Exists: channel stew\nRequest: move #stew to a new category, Pantry",
-        r#"{"response_type":"plan","steps":[{"move":"stew","to":{"category":"Pantry"}}]}"#,
-    ),
-    (
-        "Exists: channel kites\nRequest: we are done with #kites, archive that",
-        r#"{"response_type":"plan","steps":[{"archive":"kites"}]}"#,
-    ),
-    (
-        "Exists: channel banter\nRequest: give #banter a slowmode of 5 minutes",
-        r#"{"response_type":"plan","steps":[{"slowmode":"banter","seconds":300}]}"#,
-    ),
-    (
-        "Exists: channel attic\nRequest: please never remove #attic",
-        r#"{"response_type":"converse","reply":"Understood, it stays."}"#,
-    ),
-    (
-        "Exists: channel leftovers\nRequest: delete #leftovers",
-        r#"{"response_type":"plan","steps":[{"delete":"leftovers"}]}"#,
-    ),
-    (
-        "Exists: channel quests\nRequest: rename #quests to missions",
-        r#"{"response_type":"plan","steps":[{"rename":"quests","to":"missions"}]}"#,
-    ),
-];
+pub const CHANGE: Lesson = Lesson {
+    system: &[
+        r#"You reorganize a Discord server. Answer with one line of JSON, and do just what is asked. Steps:
+rename T, to
+rename T, replace (empty for a prefix), with
+move T, to (a category, {"category":a new one} or null)
+topic T, text (or {"quote":number})
+slowmode T, seconds
+archive T
+reorder (channels, categories or roles), in?, first?, last?, alphabetical?
+recolor (a role), to"#,
+        TARGETS,
+        OTHER_STEPS,
+    ],
+    examples: &[
+        ("Exists: channel kites\nRequest: move #kites", r#"{"question":"To which category?"}"#),
+        (
+            "Exists: category Zoo, channel apes\nRequest: put apes last in Zoo",
+            r#"{"steps":[{"reorder":"channels","in":"Zoo","last":["apes"]}]}"#,
+        ),
+        (
+            "Exists: category Rowing, channel chat\nRequest: slow Rowing's chat to 5 minutes",
+            r#"{"steps":[{"slowmode":{"channel":"chat","in":"Rowing"},"seconds":300}]}"#,
+        ),
+        (
+            "Exists: category Barn\nRequest: Barn is now Stable",
+            r#"{"steps":[{"rename":{"category":"Barn"},"to":"Stable"}]}"#,
+        ),
+        (
+            "Exists: category Cellar, channel cider, channel stew\nRequest: move #cider to Cellar and archive #stew",
+            r#"{"steps":[{"move":"cider","to":"Cellar"},{"archive":"stew"}]}"#,
+        ),
+        (
+            "Exists: channel quests\nRequest: rename #quests to missions",
+            r#"{"steps":[{"rename":"quests","to":"missions"}]}"#,
+        ),
+    ],
+};
 
-pub const CATEGORY: &[Example] = &[
-    (
-        "Exists: category Harbour\nRequest: should Harbour be private?",
-        r#"{"response_type":"converse","reply":"Only if outsiders must not read it. I have changed nothing."}"#,
-    ),
-    (
-        "Exists: category Fair\nRequest: delete Fair along with its channels",
-        r#"{"response_type":"plan","steps":[{"delete":{"category":"Fair"},"with_channels":true}]}"#,
-    ),
-    (
-        "Exists: category Zoo\nRequest: make all of Zoo read-only, and alphabetize it",
-        r#"{"response_type":"plan","steps":[{"access":{"all_in":"Zoo"},"mode":"read_only"},{"reorder":"channels","in":"Zoo","alphabetical":true}]}"#,
-    ),
-    (
-        "Exists: category Barn\nRequest: rename Barn to Stable",
-        r#"{"response_type":"plan","steps":[{"rename":{"category":"Barn"},"to":"Stable"}]}"#,
-    ),
-];
+pub const ACCESS: Lesson = Lesson {
+    system: &[
+        r#"You decide who may do what on a Discord server. Answer with one line of JSON, and do just what is asked. Steps:
+access T, mode (private, public, admit, bar, read_only, lock, unlock, match_category), who? (roles)
+permissions (a role or everyone), grant?, revoke?
+give (a role), to
+take (a role), from"#,
+        TARGETS,
+        OTHER_STEPS,
+    ],
+    examples: &[
+        (
+            "Exists: role Baker\nRequest: make me and @person1 Bakers",
+            r#"{"steps":[{"give":"Baker","to":["me","@person1"]}]}"#,
+        ),
+        (
+            "Exists: category Zoo\nRequest: make all of Zoo read-only",
+            r#"{"steps":[{"access":{"all_in":"Zoo"},"mode":"read_only"}]}"#,
+        ),
+        (
+            "Exists: channel quay, channel pier\nRequest: lock #quay and #pier",
+            r#"{"steps":[{"access":["quay","pier"],"mode":"lock"}]}"#,
+        ),
+        (
+            "Exists: channel vault, role Clerk\nRequest: Clerk should also see #vault",
+            r#"{"steps":[{"access":"vault","mode":"admit","who":["Clerk"]}]}"#,
+        ),
+    ],
+};
 
-pub const ROLE: &[Example] = &[
-    (
-        "Exists: role Warden\nRequest: Warden may kick, and should be green",
-        r##"{"response_type":"plan","steps":[{"permissions":"Warden","grant":["kick_members"]},{"recolor":"Warden","to":"#2ecc71"}]}"##,
-    ),
-    (
-        "Exists: role Pilot\nRequest: I want the Pilot role",
-        r#"{"response_type":"plan","steps":[{"give":"Pilot","to":["me"]}]}"#,
-    ),
-    (
-        "Exists: role Jester\nRequest: delete the Jester role",
-        r#"{"response_type":"plan","steps":[{"delete":{"role":"Jester"}}]}"#,
-    ),
-];
-
-pub const CHANNEL_AND_CATEGORY: &[Example] = &[(
-    "Exists: category Cellar, channel cider\nRequest: move #cider to Cellar",
-    r#"{"response_type":"plan","steps":[{"move":"cider","to":"Cellar"}]}"#,
-)];
-
-pub const CHANNEL_AND_ROLE: &[Example] = &[(
-    "Exists: channel vault, role Clerk\nRequest: Clerk should also see #vault",
-    r#"{"response_type":"plan","steps":[{"access":"vault","mode":"admit","who":["Clerk"]}]}"#,
-)];
-
-pub const NAMESAKE: &[Example] = &[(
-    "Exists: category Rowing, channel chat\nRequest: lock the chat of Rowing",
-    r#"{"response_type":"plan","steps":[{"access":{"channel":"chat","in":"Rowing"},"mode":"lock"}]}"#,
-)];
-
-pub const PERSON: &[Example] = &[(
-    "Exists: role Baker\nRequest: @person1 is a Baker now",
-    r#"{"response_type":"plan","steps":[{"give":"Baker","to":["@person1"]}]}"#,
-)];
-
-#[cfg(test)]
-pub const ALL: &[&[Example]] = &[CHANNEL, CATEGORY, ROLE, CHANNEL_AND_CATEGORY, CHANNEL_AND_ROLE, NAMESAKE, PERSON];
+pub const DELETE: Lesson = Lesson {
+    system: &[
+        "You delete things on a Discord server. Answer with one line of JSON, and delete only what is named. Step:
+delete T, with_channels?",
+        TARGETS,
+        OTHER_STEPS,
+    ],
+    examples: &[
+        ("Request: clear out the junk", r#"{"question":"Which channels should go?"}"#),
+        (
+            "Exists: category Fair\nRequest: delete Fair along with its channels",
+            r#"{"steps":[{"delete":{"category":"Fair"},"with_channels":true}]}"#,
+        ),
+        ("Exists: role Jester\nRequest: remove the Jester role", r#"{"steps":[{"delete":{"role":"Jester"}}]}"#),
+        (
+            "Exists: channel quay, channel pier\nRequest: drop quay and pier",
+            r#"{"steps":[{"delete":["quay","pier"]}]}"#,
+        ),
+        ("Exists: channel leftovers\nRequest: delete #leftovers", r#"{"steps":[{"delete":"leftovers"}]}"#),
+    ],
+};

@@ -1,40 +1,40 @@
-//! Examples that publish something.
+//! What is taught for publishing something.
 
-use super::Example;
+use super::Lesson;
 
-pub const FORMS: &[Example] = &[
-    (
-        "Exists: channel Porch\nRequest: a Quiz Night event in Porch, 3 May 2031 at 7pm UTC",
-        r#"{"response_type":"plan","steps":[{"event":"Quiz Night","in":"Porch","start":"2031-05-03T19:00Z"}]}"#,
-    ),
-    (
-        "Exists: channel ferry\nRequest: an embed for #ferry, headed Timetable: Boats leave hourly from the pier",
-        r#"{"response_type":"plan","steps":[{"embed":"ferry","title":"Timetable","text":{"rest":"Boats leave"}}]}"#,
-    ),
-    (
-        "Exists: channel outings\nRequest: ask #outings to vote: lake or forest?",
-        r#"{"response_type":"plan","steps":[{"poll":"outings","question":"Lake or forest?","answers":["Lake","Forest"]}]}"#,
-    ),
-    (
-        "Exists: channel porch\nRequest: tell #porch: The gate is fixed, thanks for waiting",
-        r#"{"response_type":"plan","steps":[{"post":"porch","text":{"rest":"The gate"}}]}"#,
-    ),
-];
-
-pub const QUOTE: &[Example] = &[(
-    "Exists: channel depot\nQuote 1: Doors open at six\nRequest: post \"Doors open at six\" in #depot",
-    r#"{"response_type":"plan","steps":[{"post":"depot","text":{"quote":1}}]}"#,
-)];
-
-pub const NEW_CHANNEL: &[Example] = &[(
-    "Request: open #notices and pin this there: Bins go out on Monday",
-    r##"{"response_type":"plan","steps":[{"category":null,"channels":["#notices"]},{"post":{"new":"notices"},"text":{"rest":"Bins go"},"pin":true}]}"##,
-)];
-
-pub const OWN_POST: &[Example] = &[(
-    "Exists: post post-3\nRequest: correct that post to: Bring two lamps",
-    r#"{"response_type":"plan","steps":[{"edit":"post-3","text":{"rest":"Bring two"}}]}"#,
-)];
-
-#[cfg(test)]
-pub const ALL: &[&[Example]] = &[FORMS, QUOTE, NEW_CHANNEL, OWN_POST];
+pub const POST: Lesson = Lesson {
+    system: &[
+        r#"You publish on a Discord server. Answer with one line of JSON, and do just what is asked. Steps:
+post C, text, pin?
+embed or thread C, title, text, pin?
+poll C, question, answers, hours?, multiple?
+event (its name), in or location, start, minutes?, text?
+edit (your post), text
+pin or unpin (your post)
+C is a channel, {"channel","in"} for one of several namesakes, or {"new":channel just made}.
+text is a few sentences of your own, {"quote":number}, or {"rest":first words} for given text that ends the request."#,
+        super::OTHER_STEPS,
+    ],
+    examples: &[
+        (
+            "Exists: channel Porch\nRequest: a Quiz event in Porch, 3 May 2031 at 7pm UTC",
+            r#"{"steps":[{"event":"Quiz","in":"Porch","start":"2031-05-03T19:00Z"}]}"#,
+        ),
+        (
+            "Exists: channel ferry\nRequest: write an embed for #ferry on the hourly boats",
+            r#"{"steps":[{"embed":"ferry","title":"Timetable","text":"Boats leave every hour."}]}"#,
+        ),
+        (
+            "Exists: channel outings\nRequest: ask #outings to vote: lake or forest?",
+            r#"{"steps":[{"poll":"outings","question":"Lake or forest?","answers":["Lake","Forest"]}]}"#,
+        ),
+        (
+            "Exists: channel porch\nRequest: tell #porch: The gate is fixed, thanks for waiting",
+            r#"{"steps":[{"post":"porch","text":{"rest":"The gate"}}]}"#,
+        ),
+        (
+            "Exists: channel depot\nQuote 1: Doors open at six\nRequest: post \"Doors open at six\" in #depot",
+            r#"{"steps":[{"post":"depot","text":{"quote":1}}]}"#,
+        ),
+    ],
+};

@@ -2,7 +2,6 @@
 
 use serde_json::{Value, json};
 
-use super::answer;
 use super::build::{any_of, defined, flag, list_within, matching, object, one_of, text};
 use crate::prompt::background::Background;
 
@@ -18,13 +17,13 @@ pub fn task(background: &Background) -> Value {
         let due = ("due", any_of([once(), json!({"const": "none"})]));
         object([("task", task)], [status, due, note(), ("title", text())].into_iter().chain(under()))
     });
-    answer("task", [("changes", list_within(any_of([Some(new), changed]), 1, CHANGES_MAX))], [])
+    object([("changes", list_within(any_of([Some(new), changed]), 1, CHANGES_MAX))], [])
 }
 
 pub fn schedule(background: &Background) -> Vec<Value> {
-    let set = |key| answer("schedule", [("when", any_of([once(), repeated()])), (key, defined("words"))], []);
+    let set = |key| object([("when", any_of([once(), repeated()])), (key, defined("words"))], []);
     let handles: Vec<_> = background.schedules.iter().map(|schedule| &schedule.handle).collect();
-    let cancel = one_of(&handles).map(|handle| answer("schedule", [("cancel", handle)], []));
+    let cancel = one_of(&handles).map(|handle| object([("cancel", handle)], []));
     [set("remind"), set("direct")].into_iter().chain(cancel).collect()
 }
 

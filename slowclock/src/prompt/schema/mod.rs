@@ -10,10 +10,12 @@ mod content;
 mod create;
 mod refer;
 
+use isosceles_proto::Context;
 use serde_json::{Value, json};
 
 use super::background::Background;
 use super::known::{Literals, Map};
+use super::{Kind, is_public, response_types};
 use build::{any_of, defined, flag, list, list_within, object, one_of, text};
 use refer::Names;
 
@@ -21,39 +23,37 @@ use refer::Names;
 const CHOICES_MAX: usize = 5;
 const SOURCES_MAX: usize = 5;
 
-pub fn schema(response_types: &[&str], literals: &Literals, map: &Map) -> Value {
+pub fn route(kinds: &[Kind]) -> Value {
+    object([("kind", json!({"enum": kinds}))], [])
+}
+
+pub fn schema(context: &Context, kind: Kind, literals: &Literals, map: &Map) -> Value {
     let (names, background) = (Names::new(literals, map), &map.background);
-    let answers = response_types.iter().flat_map(|&kind| match kind {
+    // Sources come first, so that the reply is written with them in mind.
+    let reply = || sources(background).into_iter().chain([("reply", text())]);
+    if is_public(context) {
+        let typed = |name| [("response_type", json!({"const": name}))];
+        return any_of([object(typed("converse").into_iter().chain(reply()), []), object(typed("action"), [])]);
+    }
+    let allowed = kind.response_types().iter().filter(|name| response_types(context).contains(name));
+    let mut schema = any_of(allowed.flat_map(|&name| match name {
         "plan" => vec![plan(&names)],
-        "clarify" => vec![answer(kind, [("question", text())], [("choices", list_within(text(), 2, CHOICES_MAX))])],
-        // Sources come first, so that the reply is written with them in mind.
-        "converse" => vec![answer(kind, sources(background).into_iter().chain([("reply", text())]), [])],
+        "clarify" => vec![object([("question", text())], [("choices", list_within(text(), 2, CHOICES_MAX))])],
         "task" => vec![agenda::task(background)],
         "schedule" => agenda::schedule(background),
-        "feedback" => {
-            vec![answer(kind, [("verdict", json!({"enum": ["good", "bad", "none"]}))], [("preference", text())])]
-        }
+        "feedback" => vec![object([("verdict", json!({"enum": ["good", "bad", "none"]}))], [("preference", text())])],
         "tool" => tools(background),
-        _ => vec![answer(kind, [], [])],
-    });
-    let mut schema = any_of(answers);
+        _ => vec![object(reply(), [])],
+    }));
     // Each list of handles is written once, however many steps can use it.
-    if response_types.contains(&"plan") {
+    if kind.is_plan() {
         let steps = [("create", create::step(&names)), ("content", content::step(&names))];
         let definitions = names.definitions().into_iter().chain(steps).chain([("fresh", create::channel(&names))]);
         schema["$defs"] = definitions.collect();
-    } else if response_types.contains(&"schedule") {
+    } else if kind == Kind::Schedule {
         schema["$defs"] = json!({"words": names.words()});
     }
     schema
-}
-
-fn answer<'a>(
-    kind: &str,
-    required: impl IntoIterator<Item = (&'a str, Value)>,
-    optional: impl IntoIterator<Item = (&'a str, Value)>,
-) -> Value {
-    object([("response_type", json!({"const": kind}))].into_iter().chain(required), optional)
 }
 
 fn plan(names: &Names) -> Value {
@@ -66,7 +66,7 @@ fn plan(names: &Names) -> Value {
         one_of(&background.task_handles()).map(|task| ("task", task)),
         sources(background),
     ];
-    answer("plan", [("steps", list(step, 1))], optional.into_iter().flatten())
+    object([("steps", list(step, 1))], optional.into_iter().flatten())
 }
 
 fn sources(background: &Background) -> Option<(&'static str, Value)> {
@@ -76,6 +76,6 @@ fn sources(background: &Background) -> Option<(&'static str, Value)> {
 }
 
 fn tools(background: &Background) -> Vec<Value> {
-    let call = |name, arguments| answer("tool", [("name", json!({"const": name})), ("arguments", arguments)], []);
+    let call = |name, arguments| object([("name", json!({"const": name})), ("arguments", arguments)], []);
     background.tools.iter().map(|tool| call(&tool.item.name, tool.arguments.clone())).collect()
 }

@@ -1,3 +1,4 @@
+mod route;
 mod talk;
 mod tool;
 
@@ -30,37 +31,54 @@ fn post() -> Item {
 }
 
 fn prompt(context: &Context) -> Prompt {
-    Prompt::fit(context, 16_384, 1024).unwrap()
+    prompt_for(context, Kind::Talk)
+}
+
+fn prompt_for(context: &Context, kind: Kind) -> Prompt {
+    Prompt::fit(context, kind, 16_384, 1024).unwrap()
 }
 
 fn whole(prompt: &Prompt) -> String {
     prompt.messages.iter().map(|message| message.content.as_str()).collect::<Vec<_>>().join("\n")
 }
 
-/// Asks a validator that we did not write.
 fn is_valid(context: &Context, answer: &Value) -> bool {
+    obeys(context, Kind::of(&answer.to_string()).unwrap(), answer)
+}
+
+/// Asks a validator that we did not write.
+fn obeys(context: &Context, kind: Kind, answer: &Value) -> bool {
     let (mut compiler, mut schemas) = (boon::Compiler::new(), boon::Schemas::new());
-    compiler.add_resource("urn:answer", prompt(context).schema).unwrap();
+    compiler.add_resource("urn:answer", prompt_for(context, kind).schema).unwrap();
     let schema = compiler.compile("urn:answer", &mut schemas).unwrap();
     schemas.validate(answer, schema).is_ok()
 }
 
 fn allows(context: &Context, entry: Value) -> bool {
-    is_valid(context, &json!({"response_type": "plan", "steps": [entry]}))
+    is_valid(context, &json!({"steps": [entry]}))
 }
 
 #[test]
-fn the_start_is_the_same_for_every_request() {
-    let (one, other) = (prompt(&context("hello", 0)), prompt(&context("a Band wing with #gigs, #demos", 9)));
-    let fixed = 1 + 2 * lessons::FIXED.len();
-    assert_eq!(one.messages[..fixed], other.messages[..fixed]);
-    assert!(other.messages.last().unwrap().content.ends_with("Request: a Band wing with #gigs, #demos"));
+fn all_but_the_last_message_is_the_same_for_every_request_of_a_kind_on_a_server() {
+    let mut other = talk::chat("a Band wing with #gigs, #demos", 9, talk::background("x"));
+    let mut one = Context { items: other.items.clone(), ..context("hello", 0) };
+    one.items.drain(..9);
+    other.items.reverse();
+    for kind in Kind::ALL {
+        let [mut one, mut other] = [&one, &other].map(|context| prompt_for(context, kind).messages);
+        assert!(other.pop().unwrap().content.ends_with("Request: a Band wing with #gigs, #demos"));
+        one.pop();
+        assert_eq!(one, other);
+    }
 }
 
 #[test]
-fn every_example_obeys_its_own_schema_and_parses() {
-    for (request, answer) in lessons::all() {
-        let mut context = Context { people: request.matches("@person").count() as u32, ..context(request, 1) };
+fn every_example_obeys_the_schema_of_its_kind_and_parses() {
+    let examples = |kind| lessons::lesson(&Context::default(), kind).examples.iter().map(move |it| (kind, it));
+    for (kind, (request, answer)) in Kind::ALL.into_iter().flat_map(examples) {
+        let mut background = talk::background("x");
+        background.retain(|item| request.contains("Documents") || !matches!(item, item::Kind::Document(_)));
+        let mut context = Context { people: 1, ..talk::chat(request, 0, background) };
         let exists = request.lines().find_map(|line| line.strip_prefix("Exists: "));
         for thing in exists.into_iter().flat_map(|things| things.split(", ")) {
             let kind = match thing.split_once(' ').unwrap() {
@@ -74,18 +92,24 @@ fn every_example_obeys_its_own_schema_and_parses() {
             };
             context.items.push(Item { named: true, kind: Some(kind) });
         }
-        assert!(is_valid(&context, &serde_json::from_str(answer).unwrap()), "{answer}");
+        assert!(obeys(&context, kind, &serde_json::from_str(answer).unwrap()), "{answer}");
         assert!(crate::answer::parse(answer, &context).is_ok(), "{answer}");
     }
 }
 
 #[test]
-fn the_response_type_is_written_first() {
-    let schema = prompt(&context("hello", 1)).schema;
-    let first = |choice: &Value| choice["properties"].as_object().unwrap().values().next().unwrap()["const"].clone();
-    assert_eq!(
-        schema["anyOf"].as_array().unwrap().iter().map(first).collect::<Vec<_>>(),
-        ["plan", "clarify", "converse"]
+fn a_plan_of_any_kind_can_hold_every_step() {
+    let steps = json!({"steps": [
+        {"role": "Scout"},
+        {"archive": "room-0-0"},
+        {"access": "room-0-1", "mode": "lock"},
+        {"delete": "room-0-2"},
+        {"post": "room-0-3", "text": "Hi"},
+    ]});
+    assert!(
+        Kind::ALL
+            .into_iter()
+            .all(|kind| obeys(&talk::chat("hello", 1, talk::background("x")), kind, &steps) == kind.is_plan())
     );
 }
 
@@ -127,8 +151,10 @@ fn existing_things_are_held_to_their_handles() {
 
 #[test]
 fn an_empty_server_gives_no_empty_enum() {
-    let schema = prompt(&Context::default()).schema.to_string();
-    assert!(!schema.contains("[]"), "{schema}");
+    for kind in Kind::offered(&Context { surface: Surface::Chat.into(), ..Context::default() }) {
+        let schema = prompt_for(&Context { surface: Surface::Chat.into(), ..Context::default() }, kind).schema;
+        assert!(!schema.to_string().contains("[]"), "{schema}");
+    }
 }
 
 #[test]
@@ -141,8 +167,8 @@ fn a_big_server_lists_every_category_but_only_the_first_and_the_named_channels()
 }
 
 #[test]
-fn the_request_comes_with_what_it_names_and_examples_of_that() {
-    let mut context = context("another #room-0-1, in area 1, like room-1-2 and for #guest", 3);
+fn the_request_comes_with_what_it_names_and_those_places() {
+    let mut context = context("another #room-0-1, in area 1, like room-1-2 and for #guest", 4);
     for item in &mut context.items {
         match item.kind.as_mut().unwrap() {
             item::Kind::Role(role) => item.named = role == "Guest",
@@ -155,16 +181,15 @@ fn the_request_comes_with_what_it_names_and_examples_of_that() {
             _ => {}
         }
     }
-    let messages = prompt(&context).messages;
-    let [.., example, request] = messages.as_slice() else { panic!("no example") };
-    assert!(request.content.starts_with("Exists: category Area 1, channel room-0-1, channel room-1-2\nRequest: "));
-    assert!(example.content.contains(r#"{"in":"#), "{example:?}");
+    let text = whole(&prompt_for(&context, Kind::Create));
+    assert!(text.contains("\nExists: category Area 1, channel room-0-1, channel room-1-2\nRequest: "));
+    assert!(text.contains("room-0-4") && text.contains("Area 3") && !text.contains("room-3-0"), "{text}");
 }
 
 #[test]
 fn the_last_items_are_dropped_to_leave_room_for_the_answer() {
     let context = context("add #gigs", 600);
-    let prompt = Prompt::fit(&context, 2048, 1024).unwrap();
+    let prompt = Prompt::fit(&context, Kind::Create, 2048, 1024).unwrap();
     let kept = context.items.len() - prompt.dropped_items as usize;
     assert!((9..600).contains(&kept), "{kept}");
     for text in [whole(&prompt), prompt.schema.to_string()] {
@@ -176,7 +201,10 @@ fn the_last_items_are_dropped_to_leave_room_for_the_answer() {
 #[test]
 fn a_request_that_cannot_fit_says_so() {
     for (text, context_tokens) in [("word ".repeat(3000), 4096), (String::new(), 1)] {
-        assert_eq!(Prompt::fit(&context(&text, 1), context_tokens, 1024).unwrap_err().kind(), FailureKind::TooLong);
+        assert_eq!(
+            Prompt::fit(&context(&text, 1), Kind::Create, context_tokens, 1024).unwrap_err().kind(),
+            FailureKind::TooLong
+        );
     }
 }
 
@@ -206,16 +234,6 @@ fn the_time_and_the_agents_posts_are_shown() {
 }
 
 #[test]
-fn the_surface_changes_the_examples_and_not_what_may_be_answered() {
-    let scaffold = context("something for #gigs", 1);
-    let [post, scaffold] =
-        [Context { surface: Surface::Post.into(), ..scaffold.clone() }, scaffold].map(|c| prompt(&c));
-    let last_example = |prompt: &Prompt| prompt.messages[prompt.messages.len() - 2].content.contains(r#"{"post":"#);
-    assert!(last_example(&post) && !last_example(&scaffold));
-    assert_eq!(post.schema, scaffold.schema);
-}
-
-#[test]
 fn a_name_that_every_category_has_does_not_list_the_whole_server() {
     let mut context = context("lock lobby", 100);
     for item in &mut context.items {
@@ -224,7 +242,7 @@ fn a_name_that_every_category_has_does_not_list_the_whole_server() {
             item.named = true;
         }
     }
-    let prompt = prompt(&context);
+    let prompt = prompt_for(&context, Kind::Access);
     assert!(whole(&prompt).contains("In Area 99: lobby, …"));
     let schema = prompt.schema.to_string();
     assert!(schema.matches("Area 99").count() == 1 && !schema.contains("room-99"), "{schema}");
@@ -235,7 +253,7 @@ fn permissions_are_listed_only_for_a_request_about_roles() {
     let lists = |text| {
         let mut context = context(text, 1);
         context.literals.push(Literal { kind: Some(literal::Kind::Role("everyone".into())) });
-        whole(&prompt(&context)).contains("timeout_members")
+        whole(&prompt_for(&context, Kind::Access)).contains("timeout_members")
     };
     assert!(lists("no uploads for @everyone") && !lists("greet @everyone in #room-0-0"));
 }

@@ -2,8 +2,9 @@ use isosceles_proto::item::Kind;
 use isosceles_proto::{Document, Example, Outside, ScheduleItem, TaskItem, ToolItem, Turn, TurnState};
 
 use super::*;
+use crate::prompt::Kind as Route;
 
-fn chat(text: &str, categories: usize, kinds: impl IntoIterator<Item = Kind>) -> Context {
+pub fn chat(text: &str, categories: usize, kinds: impl IntoIterator<Item = Kind>) -> Context {
     let mut context = Context { surface: Surface::Chat.into(), ..context(text, categories) };
     context.items.splice(..0, kinds.into_iter().map(|kind| Item { named: false, kind: Some(kind) }));
     context
@@ -14,7 +15,7 @@ fn turn(text: &str, reply: &str, state: TurnState) -> Kind {
 }
 
 /// One item of each kind, with `text` in every field that is not a handle.
-fn background(text: &str) -> Vec<Kind> {
+pub fn background(text: &str) -> Vec<Kind> {
     let text = || text.to_owned();
     let channels = vec![ChannelItem { handle: "quay".into(), topic: text(), viewers: text(), ..Default::default() }];
     vec![
@@ -27,7 +28,7 @@ fn background(text: &str) -> Vec<Kind> {
             passage: text(),
         }),
         Kind::Task(TaskItem { handle: "task-90".into(), line: text() }),
-        Kind::Schedule(ScheduleItem { handle: "schedule-2".into(), line: text() }),
+        Kind::Schedule(ScheduleItem { handle: "schedule-90".into(), line: text() }),
         Kind::Ecosystem(text()),
         Kind::Outside(Outside { name: text(), text: text(), ..Default::default() }),
         Kind::Tool(ToolItem { name: "sea.tide".into(), description: text(), ..Default::default() }),
@@ -38,23 +39,19 @@ fn background(text: &str) -> Vec<Kind> {
 }
 
 fn offered(context: &Context) -> String {
-    let schema = prompt(context).schema;
-    let kind = |choice: &Value| choice["properties"]["response_type"]["const"].as_str().unwrap().to_owned();
-    let mut kinds: Vec<_> = schema["anyOf"].as_array().unwrap().iter().map(kind).collect();
-    kinds.dedup();
-    kinds.join(" ")
+    Route::offered(context).iter().map(|kind| format!("{kind:?}").to_lowercase()).collect::<Vec<_>>().join(" ")
 }
 
 #[test]
 fn the_speaker_and_the_surface_decide_what_may_be_answered() {
     for (surface, speaker, kinds) in [
-        (Surface::Scaffold, 0, "plan clarify converse tool"),
-        (Surface::Chat, 0, "plan clarify converse task schedule feedback tool"),
-        (Surface::Schedule, 0, "schedule clarify"),
-        (Surface::Run, 0, "plan converse tool"),
-        (Surface::Scaffold, Speaker::Member.into(), "converse action"),
-        (Surface::Chat, Speaker::OperatorInPublic.into(), "converse action"),
-        (Surface::Chat, 99, "converse action"),
+        (Surface::Scaffold, 0, "create change access delete post talk unclear tool"),
+        (Surface::Chat, 0, "create change access delete post schedule task feedback talk unclear tool"),
+        (Surface::Schedule, 0, "schedule"),
+        (Surface::Run, 0, "create change access delete post talk tool"),
+        (Surface::Scaffold, Speaker::Member.into(), "talk"),
+        (Surface::Chat, Speaker::OperatorInPublic.into(), "talk"),
+        (Surface::Chat, 99, "talk"),
     ] {
         let full = Context { surface: surface.into(), speaker, ..chat("hi", 1, background("x")) };
         assert_eq!(offered(&full), kinds);
@@ -67,24 +64,30 @@ fn the_speaker_and_the_surface_decide_what_may_be_answered() {
 }
 
 #[test]
-fn every_example_of_conversation_obeys_the_schema_and_parses() {
-    for (request, answer) in lessons::conversational() {
-        let mut context = chat(request, 0, background("x"));
-        context.items.retain(|item| request.contains("Documents") || !matches!(item.kind, Some(Kind::Document(_))));
-        assert!(is_valid(&context, &serde_json::from_str(answer).unwrap()), "{answer}");
-        assert!(crate::answer::parse(answer, &context).is_ok(), "{answer}");
+fn each_kind_is_shown_what_it_needs() {
+    let context = chat("hi", 1, background("x"));
+    let kinds_with = |words: &str| {
+        let shows = |kind: &Route| prompt_for(&context, *kind).messages.pop().unwrap().content.contains(words);
+        Route::ALL.into_iter().filter(shows).collect::<Vec<_>>()
+    };
+    for words in ["They said: x", "> x", "preferences:\n- x", "That was wrong"] {
+        assert_eq!(kinds_with(words), Route::ALL);
     }
+    assert_eq!(kinds_with("sea.tide"), [Route::Talk, Route::Tool]);
+    assert_eq!(kinds_with("schedule-90"), [Route::Schedule, Route::Talk]);
+    assert!(kinds_with("hives.md").contains(&Route::Post) && !kinds_with("hives.md").contains(&Route::Delete));
+    assert!(kinds_with("task-90").contains(&Route::Create) && !kinds_with("Area 0").contains(&Route::Task));
 }
 
 #[test]
 fn keys_that_refer_to_the_background_need_it() {
     let steps = json!([{"role": "Scout"}]);
     let answers = [
-        json!({"response_type": "plan", "steps": steps, "replaces": true}),
-        json!({"response_type": "plan", "steps": steps, "task": "task-90"}),
-        json!({"response_type": "converse", "sources": ["hives.md"], "reply": "So."}),
-        json!({"response_type": "task", "changes": [{"task": "task-90", "due": "none"}]}),
-        json!({"response_type": "schedule", "cancel": "schedule-2"}),
+        json!({"steps": steps, "replaces": true}),
+        json!({"steps": steps, "task": "task-90"}),
+        json!({"sources": ["hives.md"], "reply": "So."}),
+        json!({"changes": [{"task": "task-90", "due": "none"}]}),
+        json!({"cancel": "schedule-90"}),
     ];
     let full = chat("hi", 1, background("x"));
     let bare = chat("hi", 1, [turn("a", "b", TurnState::Done), turn("a", "b", TurnState::Proposed)]);
@@ -125,7 +128,7 @@ fn what_is_dropped_is_in_neither_prompt_nor_schema() {
         |n| Kind::Document(Document { handle: format!("d{n}.md"), passage: long.clone(), ..Default::default() });
     let context = chat("hi", 0, (0..100).map(document));
     for size in [2600, 3000, 4096] {
-        let prompt = Prompt::fit(&context, size, 1024).unwrap();
+        let prompt = Prompt::fit(&context, Route::Talk, size, 1024).unwrap();
         let kept = context.items.len() - prompt.dropped_items as usize;
         for text in [whole(&prompt), prompt.schema.to_string()] {
             assert!((0..100).all(|n| text.contains(&format!("d{n}.md")) == (n < kept)) && (1..100).contains(&kept));
@@ -136,6 +139,6 @@ fn what_is_dropped_is_in_neither_prompt_nor_schema() {
 #[test]
 fn a_long_outside_text_is_cut_and_costs_no_other_item() {
     let file = Kind::Outside(Outside { text: "a line of the log\n".repeat(50_000), ..Default::default() });
-    let prompt = Prompt::fit(&chat("hi", 3, [file]), 4096, 1024).unwrap();
+    let prompt = Prompt::fit(&chat("hi", 3, [file]), Route::Talk, 4096, 1024).unwrap();
     assert!(prompt.dropped_items == 0 && whole(&prompt).contains("(the rest is left out)\nRequest: hi"));
 }

@@ -1,0 +1,100 @@
+//! What a request is for. The routing call picks a kind, and the kind picks the prompt that writes the answer.
+
+use isosceles_proto::{Context, Surface, item};
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use super::{is_public, response_types};
+
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Kind {
+    Create,
+    Change,
+    Access,
+    Delete,
+    Post,
+    Schedule,
+    Task,
+    Feedback,
+    Talk,
+    Unclear,
+    Tool,
+}
+
+impl Kind {
+    pub const ALL: [Self; 11] = [
+        Self::Create,
+        Self::Change,
+        Self::Access,
+        Self::Delete,
+        Self::Post,
+        Self::Schedule,
+        Self::Task,
+        Self::Feedback,
+        Self::Talk,
+        Self::Unclear,
+        Self::Tool,
+    ];
+
+    /// What there is to choose from. With only one, there is no routing call.
+    pub fn offered(context: &Context) -> Vec<Self> {
+        let has_tools = context.items.iter().any(|item| matches!(item.kind, Some(item::Kind::Tool(_))));
+        match context.surface() {
+            _ if is_public(context) => vec![Self::Talk],
+            Surface::Schedule => vec![Self::Schedule],
+            Surface::Post if !has_tools => vec![Self::Post],
+            _ => {
+                let is_allowed = |kind: &Self| response_types(context).contains(&kind.response_types()[0]);
+                Self::ALL.into_iter().filter(is_allowed).filter(|kind| has_tools || *kind != Self::Tool).collect()
+            }
+        }
+    }
+
+    /// The kind to give [`Prompt::fit`](super::Prompt::fit) for the call that writes this answer.
+    pub fn behind(context: &Context, answer: &str) -> Self {
+        let offered = Self::offered(context);
+        Self::of(answer).filter(|kind| offered.contains(kind)).unwrap_or(offered[0])
+    }
+
+    /// The kind whose prompt teaches this answer. For a plan, that is the kind of its first step.
+    pub(super) fn of(answer: &str) -> Option<Self> {
+        let answer = crate::answer::json(answer).ok()?;
+        let response_type = crate::answer::response_type(&answer);
+        if response_type != "plan" {
+            return Self::ALL.into_iter().find(|kind| kind.response_types()[0] == response_type);
+        }
+        let step = &answer["steps"][0];
+        let step = step.pointer("/steps/0").unwrap_or(step);
+        Some(match step.as_object()?.keys().next()?.as_str() {
+            "rename" | "move" | "topic" | "slowmode" | "archive" | "reorder" | "recolor" => Self::Change,
+            "access" | "permissions" | "give" | "take" => Self::Access,
+            "delete" => Self::Delete,
+            "post" | "embed" | "thread" | "poll" | "event" | "edit" | "pin" | "unpin" => Self::Post,
+            _ => Self::Create,
+        })
+    }
+
+    /// Reads the routing call's answer.
+    pub fn picked(answer: &str) -> Option<Self> {
+        let answer: Value = crate::answer::json(answer).ok()?;
+        Self::deserialize(&answer["kind"]).ok()
+    }
+
+    /// Its own comes first. The second is a way out, since the routing call saw too little to know what is missing.
+    pub fn response_types(self) -> &'static [&'static str] {
+        match self {
+            Self::Create | Self::Change | Self::Access | Self::Delete | Self::Post => &["plan", "clarify"],
+            Self::Schedule => &["schedule", "clarify"],
+            Self::Task => &["task"],
+            Self::Feedback => &["feedback"],
+            Self::Talk => &["converse"],
+            Self::Unclear => &["clarify"],
+            Self::Tool => &["tool", "converse"],
+        }
+    }
+
+    pub fn is_plan(self) -> bool {
+        self.response_types()[0] == "plan"
+    }
+}

@@ -1,0 +1,44 @@
+//! What is taught for schedules and tasks.
+
+use super::Lesson;
+
+pub const SCHEDULE: Lesson = Lesson {
+    system: &[
+        r#"You keep the schedules of a Discord server. Answer with one line of JSON: when, and either remind (words to show) or direct (something for you to do then). If no time or nothing to do is given, ask a question.
+when is {"in":"90 minutes"}, {"every":"6 hours"}, {"at":"17:00"}, or on or every with a day and, if given, at.
+A day is a day of the week, today, tomorrow, a date such as 2031-05-03, a day of the month such as 15, or last. every also takes day, weekday or a list of days.
+Never work out a date. Copy the request's own words, without its time."#,
+    ],
+    examples: &[
+        (
+            "Schedules:\n- schedule-90: every day: stretch\nRequest: stop the stretching one",
+            r#"{"cancel":"schedule-90"}"#,
+        ),
+        ("Request: remind me about the rent", r#"{"question":"When should I remind you?"}"#),
+        (
+            "Request: each Monday at 9am post a riddle in #lobby",
+            r#"{"when":{"every":"monday","at":"09:00"},"direct":"post a riddle in #lobby"}"#,
+        ),
+        ("Request: lock the arcade in two hours", r#"{"when":{"in":"2 hours"},"direct":"lock the arcade"}"#),
+        (
+            "Request: remind me on Sunday at 6pm to feed the goats",
+            r#"{"when":{"on":"sunday","at":"18:00"},"remind":"feed the goats"}"#,
+        ),
+    ],
+};
+
+pub const TASK: Lesson = Lesson {
+    system: &[r#"You keep your operator's to-do list. Answer with one line of JSON. Each change has:
+new (a title), goal?, due?, note?, under? (a listed goal)
+or task (a listed one), status? (open, doing, done, dropped), due?, note?, title?, under?
+Give due only if the request does: {"in":"3 days"}, or on (today, tomorrow, a day), with at?."#],
+    examples: &[
+        (
+            "Tasks:\n- task-90: Paint the shed (open)\nRequest: the shed is painted",
+            r#"{"changes":[{"task":"task-90","status":"done"}]}"#,
+        ),
+        ("Request: our aim is a bigger choir", r#"{"changes":[{"new":"A bigger choir","goal":true}]}"#),
+        ("Request: I must fix the fence by Friday", r#"{"changes":[{"new":"Fix the fence","due":{"on":"friday"}}]}"#),
+        ("Request: note down: buy seeds, oil the gate", r#"{"changes":[{"new":"Buy seeds"},{"new":"Oil the gate"}]}"#),
+    ],
+};

@@ -1,0 +1,34 @@
+//! What is taught for the routing call.
+
+use crate::prompt::Kind::{self, Access, Change, Create, Delete, Feedback, Post, Schedule, Talk, Task, Tool, Unclear};
+
+pub const SYSTEM: &str = "Sort a Discord server owner's requests by kind:
+create: add new channels, categories or roles, or design a layout
+change: rename, move, sort or archive what exists, or set a topic, slowmode or colour
+access: lock or open what exists, set permissions, give someone a role
+delete: remove channels, categories or roles
+post: publish a message, embed, poll, thread or event
+schedule: set or cancel a reminder or a later or regular job
+task: track their own to-do or goal
+feedback: praise, blame or a lasting wish about your work
+talk: a question, what-if, remark, quoted order, or what not to do
+unclear: an order with something missing
+tool: needs a listed tool";
+
+pub const EXAMPLES: &[(&str, Kind)] = &[
+    ("Tools: sea.tide (Gives the tides)\nRequest: when is high tide?", Tool),
+    ("Request: each Monday, post a riddle", Schedule),
+    ("Request: note that I must fix the fence", Task),
+    ("Request: too wordy, keep it plain in future", Feedback),
+    ("Exists: channel attic\nRequest: please never remove #attic", Talk),
+    ("Request: move it", Unclear),
+    ("Exists: category Zoo, channel kites\nRequest: archive #kites and sort Zoo", Change),
+    ("Exists: channel vault, role Clerk\nRequest: Clerk should see #vault", Access),
+    ("Exists: category Office\nNew: #budget\nRequest: could you add #budget to Office?", Create),
+    ("Request: is it wise to close the shop?", Talk),
+    ("Exists: channel stew\nRequest: delete #stew", Delete),
+    ("Exists: channel porch\nRequest: say \"hello\" in #porch", Post),
+    ("Request: make a role and a space for my choir", Create),
+    ("Exists: channel quests\nRequest: rename #quests to missions", Change),
+    ("New: #pawns, #blitz\nRequest: set up a Chess section with #pawns and #blitz", Create),
+];
