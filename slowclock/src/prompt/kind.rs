@@ -18,12 +18,11 @@ pub enum Kind {
     Task,
     Feedback,
     Talk,
-    Unclear,
     Tool,
 }
 
 impl Kind {
-    pub const ALL: [Self; 11] = [
+    pub const ALL: [Self; 10] = [
         Self::Create,
         Self::Change,
         Self::Access,
@@ -33,7 +32,6 @@ impl Kind {
         Self::Task,
         Self::Feedback,
         Self::Talk,
-        Self::Unclear,
         Self::Tool,
     ];
 
@@ -57,10 +55,14 @@ impl Kind {
         Self::of(answer).filter(|kind| offered.contains(kind)).unwrap_or(offered[0])
     }
 
-    /// The kind whose prompt teaches this answer. For a plan, that is the kind of its first step.
+    /// The kind whose prompt teaches this answer. For a plan, that is the kind of its first step. Several kinds can ask a
+    /// question, and the commonest stands for them.
     pub(super) fn of(answer: &str) -> Option<Self> {
         let answer = crate::answer::json(answer).ok()?;
         let response_type = crate::answer::response_type(&answer);
+        if response_type == "clarify" {
+            return Some(Self::Change);
+        }
         if response_type != "plan" {
             return Self::ALL.into_iter().find(|kind| kind.response_types()[0] == response_type);
         }
@@ -89,7 +91,6 @@ impl Kind {
             Self::Task => &["task"],
             Self::Feedback => &["feedback"],
             Self::Talk => &["converse"],
-            Self::Unclear => &["clarify"],
             Self::Tool => &["tool", "converse"],
         }
     }

@@ -28,6 +28,8 @@ const TEXT_CHARS_SHOWN: usize = 40;
 const TOPIC_CHARS_SHOWN: usize = 200;
 /// Right before the request, a list of names lures a small model into making channels of them.
 const EXAMPLES_AFTER_OVERVIEW: usize = 2;
+/// A request that touches more categories most likely has a name that they all share, and needs none of their others.
+const PLACES_LISTED_WHOLE: usize = 2;
 /// A short answer frees its slot soon.
 const PUBLIC_TOKENS_MAX: u32 = 250;
 
@@ -142,7 +144,7 @@ fn listing(context: &Context, kind: Kind, map: &Map) -> (Vec<String>, Vec<String
         Kind::Schedule | Kind::Task | Kind::Feedback | Kind::Tool => return Default::default(),
         Kind::Create => false,
         Kind::Change | Kind::Access | Kind::Delete | Kind::Post => !is_pointed,
-        Kind::Talk | Kind::Unclear => true,
+        Kind::Talk => true,
     };
     let sorted = |label, names: &[&str]| {
         let mut names: Vec<_> = names.iter().map(|name| (*name).to_owned()).collect();
@@ -152,20 +154,30 @@ fn listing(context: &Context, kind: Kind, map: &Map) -> (Vec<String>, Vec<String
     let name = if context.server.is_empty() { String::new() } else { format!(" {}", context.server) };
     let mut overview = vec![format!("The server{name} has:")];
     overview.extend(sorted("Categories", &map.shown.categories));
-    overview.extend(sorted("Roles", &map.shown.roles).filter(|_| kind != Kind::Post));
-    let mut lines: Vec<_> = map.places.iter().filter(|place| lists_all || place.matters).flat_map(channels).collect();
+    let needs_roles = match kind {
+        Kind::Post => false,
+        Kind::Change => !is_pointed || !map.named.roles.is_empty(),
+        _ => true,
+    };
+    overview.extend(sorted("Roles", &map.shown.roles).filter(|_| needs_roles));
+    let places: Vec<_> = map.places.iter().filter(|place| lists_all || place.matters).collect();
+    let only_named = !lists_all && places.len() > PLACES_LISTED_WHOLE;
+    let mut lines: Vec<_> = places.into_iter().flat_map(|place| channels(place, only_named)).collect();
     let posts = map.posts.iter().map(|post| format!("{} in {} ({})", post.handle, post.channel, start(&post.excerpt)));
     lines.extend(labelled("Your posts, newest first", posts).filter(|_| matches!(kind, Kind::Post | Kind::Talk)));
     (overview, lines)
 }
 
-fn channels(place: &Place) -> Vec<String> {
-    if place.channels.is_empty() {
+fn channels(place: &Place, only_named: bool) -> Vec<String> {
+    let only_named = only_named && place.channels.iter().any(|channel| channel.named);
+    let listed: Vec<_> = place.channels.iter().copied().filter(|channel| channel.named || !only_named).collect();
+    if listed.is_empty() {
         return Vec::new();
     }
     let category = if place.category.is_empty() { "no category" } else { place.category };
-    let names = place.channels.iter().copied().map(describe).chain(place.has_more.then(|| "…".to_owned()));
-    let details = place.channels.iter().copied().filter(|channel| is_detailed(channel)).map(detail);
+    let has_more = place.has_more || listed.len() < place.channels.len();
+    let names = listed.iter().copied().map(describe).chain(has_more.then(|| "…".to_owned()));
+    let details = listed.iter().copied().filter(|channel| is_detailed(channel)).map(detail);
     labelled(&format!("In {category}"), names).into_iter().chain(details).collect()
 }
 

@@ -67,7 +67,6 @@ fn kind(answer: &Value) -> &'static str {
         "changes" => "task",
         "verdict" => "feedback",
         "reply" => "talk",
-        "question" => "unclear",
         "name" => "tool",
         _ => "change",
     }

@@ -7,16 +7,20 @@ pub const CREATE: Lesson = Lesson {
         r#"You create channels, categories and roles on a Discord server. Answer with one line of JSON. Steps:
 category (a new one, or null) or in (an existing one) or beside (a channel), channels, private?
 role, color?
-for_each (names), steps (repeated with each {name})
-A channel is a name, or has name, kind? (voice, forum, announcement, stage), topic?, slowmode?, private?. A name may hold a range: day-{1..8}.
+for_each, steps
+A channel is a name, or has name, kind? (voice, forum, announcement, stage), topic?, slowmode?, private?.
 private lists roles, {"role":a new one} or {"like":channel}.
 Copy every name exactly, with its emoji, and add nothing. If the layout is left to you, design a modest one."#,
         super::OTHER_STEPS,
     ],
     examples: &[
         (
-            "Exists: category Office\nRequest: a Clerk role, and budget in Office for them only",
-            r#"{"steps":[{"role":"Clerk"},{"in":"Office","channels":[{"name":"budget","private":[{"role":"Clerk"}]}]}]}"#,
+            "Exists: category Office, role Chief\nRequest: a Clerk role, and budget in Office, only for them and Chief",
+            r#"{"steps":[{"role":"Clerk"},{"in":"Office","channels":[{"name":"budget","private":[{"role":"Clerk"},"Chief"]}]}]}"#,
+        ),
+        (
+            "Request: Owls and Foxes each get a category with day-1 to day-8",
+            r#"{"steps":[{"for_each":["Owls","Foxes"],"steps":[{"category":"{name}","channels":["day-{1..8}"]}]}]}"#,
         ),
         (
             "Request: an Orchard category with apples, plums and a voice channel Shed",

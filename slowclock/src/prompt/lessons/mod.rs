@@ -21,7 +21,7 @@ T is a channel, {"channel","in"?,"kind"?} for one of several namesakes, {"catego
 
 /// For a request that mixes kinds. The schema supplies the other keys.
 const OTHER_STEPS: &str = "
-If asked, add other steps: category, in, role, rename, move, topic, archive, access, give, delete, post, embed, poll.";
+Other steps, if asked: category, in, role, rename, move, access, delete, post, embed.";
 
 /// A user's message and the answer to it.
 pub type Example = (&'static str, &'static str);
@@ -45,7 +45,6 @@ pub fn lesson(context: &Context, kind: Kind) -> Lesson {
         Kind::Task => agenda::TASK,
         Kind::Feedback => talk::FEEDBACK,
         Kind::Talk => talk::TALK,
-        Kind::Unclear => talk::UNCLEAR,
         Kind::Tool => talk::TOOL,
     }
 }

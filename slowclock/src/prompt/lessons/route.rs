@@ -1,6 +1,6 @@
 //! What is taught for the routing call.
 
-use crate::prompt::Kind::{self, Access, Change, Create, Delete, Feedback, Post, Schedule, Talk, Task, Tool, Unclear};
+use crate::prompt::Kind::{self, Access, Change, Create, Delete, Feedback, Post, Schedule, Talk, Task, Tool};
 
 pub const SYSTEM: &str = "Sort a Discord server owner's requests by kind:
 create: add new channels, categories or roles, or design a layout
@@ -10,9 +10,8 @@ delete: remove channels, categories or roles
 post: publish a message, embed, poll, thread or event
 schedule: set or cancel a reminder or a later or regular job
 task: track their own to-do or goal
-feedback: praise, blame or a lasting wish about your work
+feedback: praise, blame or a rule for your future work
 talk: a question, what-if, remark, quoted order, or what not to do
-unclear: an order with something missing
 tool: needs a listed tool";
 
 pub const EXAMPLES: &[(&str, Kind)] = &[
@@ -21,7 +20,6 @@ pub const EXAMPLES: &[(&str, Kind)] = &[
     ("Request: note that I must fix the fence", Task),
     ("Request: too wordy, keep it plain in future", Feedback),
     ("Exists: channel attic\nRequest: please never remove #attic", Talk),
-    ("Request: move it", Unclear),
     ("Exists: category Zoo, channel kites\nRequest: archive #kites and sort Zoo", Change),
     ("Exists: channel vault, role Clerk\nRequest: Clerk should see #vault", Access),
     ("Exists: category Office\nNew: #budget\nRequest: could you add #budget to Office?", Create),

@@ -1,4 +1,4 @@
-//! What is taught for replies, questions, feedback and tools.
+//! What is taught for replies, feedback and tools.
 
 use super::Lesson;
 
@@ -20,20 +20,6 @@ Answer with one line of JSON. Reply briefly, in the request's language, from wha
             r#"{"sources":[],"reply":"Understood, it stays."}"#,
         ),
         ("Request: what if we locked the attic?", r#"{"reply":"Nobody could post there any more."}"#),
-    ],
-};
-
-pub const UNCLEAR: Lesson = Lesson {
-    system: &[
-        "An order for a Discord server lacks something. Ask one short question, in the request's language, that \
-               lets you carry it out. Answer with one line of JSON: question, and choices if there are only a few.",
-    ],
-    examples: &[
-        (
-            "In Boats: sail-news, row-news\nRequest: lock the news",
-            r##"{"question":"Which one?","choices":["#sail-news","#row-news"]}"##,
-        ),
-        ("Exists: channel kites\nRequest: move #kites", r#"{"question":"To which category?"}"#),
     ],
 };
 

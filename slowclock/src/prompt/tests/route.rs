@@ -29,5 +29,5 @@ fn an_answer_tells_the_kind_that_teaches_it() {
     assert_eq!(["", "[]", r#"{"steps":[]}"#].map(Kind::of), [None; 3]);
     let on = |surface: Surface| Context { surface: surface.into(), ..Context::default() };
     let kinds = [Surface::Chat, Surface::Schedule].map(|surface| Kind::behind(&on(surface), r#"{"question":"When?"}"#));
-    assert_eq!(kinds, [Kind::Unclear, Kind::Schedule]);
+    assert_eq!(kinds, [Kind::Change, Kind::Schedule]);
 }

@@ -45,8 +45,8 @@ fn offered(context: &Context) -> String {
 #[test]
 fn the_speaker_and_the_surface_decide_what_may_be_answered() {
     for (surface, speaker, kinds) in [
-        (Surface::Scaffold, 0, "create change access delete post talk unclear tool"),
-        (Surface::Chat, 0, "create change access delete post schedule task feedback talk unclear tool"),
+        (Surface::Scaffold, 0, "create change access delete post talk tool"),
+        (Surface::Chat, 0, "create change access delete post schedule task feedback talk tool"),
         (Surface::Schedule, 0, "schedule"),
         (Surface::Run, 0, "create change access delete post talk tool"),
         (Surface::Scaffold, Speaker::Member.into(), "talk"),
