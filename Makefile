@@ -1,6 +1,6 @@
 # Programs that are not on PATH are fetched into .tools/, as are models. Delete that folder to be rid of them.
 
-.PHONY: help demo test test-model test-judges test-compose test-install lint bench eval dist build release nats
+.PHONY: help demo test test-model test-judges test-compose test-install lint bench chaos eval dist build release nats
 
 # macOS's make looks a simple command up before it applies a changed PATH, so recipes set it themselves.
 WITH_TOOLS = PATH="$(CURDIR)/.tools/bin:$$PATH"
@@ -16,6 +16,7 @@ help:
 	@echo 'make dist         pack the binaries, systemd units and manual into dist/  [PROFILE=…]'
 	@echo 'make lint         rustfmt, clippy, shellcheck and the Python checks'
 	@echo 'make bench        measure times, prompt sizes and memory  [ONLY=…]'
+	@echo 'make chaos        kill, flood and simulate, for about an hour  [ONLY=… ARGS=…]'
 	@echo 'make eval         score a model  [MODEL_URL=… MODEL=… RANDOM=seed ARGS=… PROFILE=…]'
 
 demo: nats release
@@ -54,6 +55,10 @@ lint:
 
 bench: nats release
 	scripts/with-model cargo run --release --bin bench -- $(ONLY)
+
+chaos: nats release
+	for part in $(or $(ONLY),simulation parsers kills flood); do cargo run --release --bin chaos -- $$part $(ARGS) || exit; done
+	$(if $(ONLY),,cargo run --release --bin bench -- ledger)
 
 eval: PROFILE ?= dev
 eval: BINARIES = $${CARGO_TARGET_DIR:-target}/$(if $(filter dev,$(PROFILE)),debug,$(PROFILE))

@@ -156,7 +156,7 @@ pub struct Origin {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Feedback {
     pub guild: GuildId,
-    /// Discord does not say who moved a channel.
+    /// The gateway does not say who moved a channel.
     pub user: Option<UserId>,
     pub way: Way,
     pub good: bool,

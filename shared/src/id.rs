@@ -46,7 +46,7 @@ macro_rules! snowflakes {
 
             fn try_from(text: String) -> Result<Self, Self::Error> {
                 match text.strip_prefix("step ") {
-                    Some(number) => number.parse().map(|number: std::num::NonZeroU32| Self(PROVISIONAL + u64::from(number.get() - 1))),
+                    Some(number) => number.parse().map(|number: std::num::NonZeroU64| Self(PROVISIONAL.saturating_add(number.get() - 1))),
                     None => text.parse().map(Self),
                 }
             }
@@ -83,5 +83,18 @@ impl InteractionId {
     /// For a directive that nobody sent through Discord. It sorts among Discord's ids of that time.
     pub fn minted(time: Millis, directive: DirectiveId) -> Self {
         Self(MessageId::at(time).0 | (directive.0 % (1 << TIME_SHIFT)))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// People can type any number, and an entry that cannot be read back stops the next start.
+    #[test]
+    fn every_id_is_read_as_it_was_written() {
+        for id in [0, PROVISIONAL - 1, PROVISIONAL, PROVISIONAL + (1 << 32), u64::MAX].map(UserId) {
+            assert_eq!(UserId::try_from(id.to_string()), Ok(id));
+        }
     }
 }

@@ -53,7 +53,7 @@ def send(page: Page, text: str) -> None:
 
 def test_a_directive_is_typed_and_built(page: Page, model: ScriptedModel) -> None:
     model.steps = [{"category": "Diametric", "channels": ["general", "devlog", "discussion"]}]
-    page.get_by_role("textbox").press_sequentially("/sc")
+    page.get_by_role("textbox").press_sequentially("/sca")
     expect(page.get_by_role("option")).to_contain_text(["/scaffold request"])
     page.keyboard.press("Tab")
     page.keyboard.type(DIRECTIVE)

@@ -142,6 +142,11 @@ fn a_file_as_people_save_it_reads_like_a_clean_one() {
 }
 
 #[test]
+fn a_role_that_an_outline_names_twice_is_one_role() {
+    assert_eq!(pasted("Roles: Mods, Guests\nRoles: Mods\n#a"), pasted("Roles: Mods, Guests\n#a"));
+}
+
+#[test]
 fn an_error_gives_line_and_cause() {
     let broken = |from, to| YAML.replace(from, to);
     for (text, start) in [

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use fastclock_core::{AuditEntry, Evidence, Facts, Look, Snapshot};
 use isosceles_shared::event::Thing;
-use isosceles_shared::step::{Pin, PostEdit};
+use isosceles_shared::step::{Pin, PostEdit, Retraction};
 use isosceles_shared::{ChannelId, Code, GuildId, Reason, RoleId, Server, Step, ThingId, UserId};
 use serde::de::DeserializeOwned;
 use twilight_model::guild::audit_log::AuditLogEventType;
@@ -104,12 +104,19 @@ impl Api {
         Ok(match step {
             Step::AssignRole(assignment) => Facts::Member(self.member(guild, assignment.user).await?),
             Step::EditPost(PostEdit { spot, message, .. }) | Step::Pin(Pin { spot, message, .. }) => {
-                let holder = spot.holder().0;
-                let found = self
-                    .get::<wire::Message>("message", holder, || call(routes.message(id(holder), id(message.0))))
-                    .await;
-                Facts::Message(unless_gone(found)?.map(|message| (message.text(), message.pinned)))
+                self.message(spot.holder(), message.0).await?
             }
+            Step::Retract(Retraction { id: made, was }) => match &**was {
+                Step::Post(post) => self.message(post.spot.holder(), made.0).await?,
+                Step::CreateEvent(_) => {
+                    Facts::Candidates(self.events(guild).await?.into_iter().map(|event| event.thing).collect())
+                }
+                // An archived thread is on no list.
+                _thread => {
+                    let found = self.get::<Thing>("thread", made.0, || call(routes.channel(id(made.0)))).await;
+                    Facts::Candidates(Vec::from_iter(unless_gone(found)?))
+                }
+            },
             Step::Post(post) => {
                 let is_it = |message: &wire::Message| message.text() == post.content.text();
                 let found = self.own_message(post.spot.holder(), *after, is_it).await?;
@@ -123,8 +130,7 @@ impl Api {
                     .threads,
             ),
             Step::CreateEvent(wanted) => {
-                let events: Vec<wire::Event> =
-                    self.get("events", guild.0, || call(routes.guild_scheduled_events(id(guild.0)))).await?;
+                let events = self.events(guild).await?;
                 let is_it = |event: &wire::Event| {
                     event.thing.name == wanted.name
                         && event.scheduled_start_time.as_millisecond() == wanted.start.cast_signed()
@@ -133,6 +139,16 @@ impl Api {
             }
             _ => Facts::Server(self.read_server(guild).await?),
         })
+    }
+
+    async fn message(&self, ChannelId(holder): ChannelId, message: u64) -> Result<Facts, RestError> {
+        let build = || call(self.rest.routes.message(id(holder), id(message)));
+        let found = self.get::<wire::Message>("message", holder, build).await;
+        Ok(Facts::Message(unless_gone(found)?.map(|message| (message.text(), message.pinned))))
+    }
+
+    async fn events(&self, GuildId(guild): GuildId) -> Result<Vec<wire::Event>, RestError> {
+        self.get("events", guild, || call(self.rest.routes.guild_scheduled_events(id(guild)))).await
     }
 
     /// The bot's newest message after `after` that passes `test`.

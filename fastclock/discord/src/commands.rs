@@ -109,7 +109,7 @@ pub fn definitions() -> Value {
             "apply",
             "Preview and apply a blueprint. With no file, it opens a box to paste in",
             &[
-                option("outline", STRING, "A blueprint that fits on one line"),
+                option("outline", STRING, "A short blueprint"),
                 option("file", ATTACHMENT, "YAML from /export, JSON, a server template or an outline"),
                 option("prune", BOOLEAN, "Archive the channels that it leaves out"),
             ],

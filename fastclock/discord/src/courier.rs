@@ -122,13 +122,6 @@ async fn keep_copy(
     let mut is_replaced = timeout(PLACEHOLDER_GRACE, replaced()).await == Ok(true);
     while !is_replaced {
         let Frame { card, finished, .. } = frames.borrow_and_update().clone();
-        while finished
-            && !in_cockpit
-            && pages < card.pages()
-            && api.follow_up(&ticket, card.message(pages, false)).await.is_ok()
-        {
-            pages += 1;
-        }
         match api.edit_original(&ticket, &card).await {
             Ok(()) => backoff = Backoff::default(),
             Err(RestError::Refused { .. }) => return,
@@ -136,6 +129,14 @@ async fn keep_copy(
                 sleep(backoff.next(&error)).await;
                 continue;
             }
+        }
+        // Only after an edit: until then, Discord puts a follow-up in the placeholder's place.
+        while finished
+            && !in_cockpit
+            && pages < card.pages()
+            && api.follow_up(&ticket, card.message(pages, false)).await.is_ok()
+        {
+            pages += 1;
         }
         tokio::select! {
             biased;

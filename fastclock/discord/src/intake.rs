@@ -19,6 +19,9 @@ use crate::{Api, RestError, Ticket, card, meters, suggest, wire};
 
 /// In each window, so many refusals get entries of their own. The rest are counted.
 const REFUSALS_RECORDED: u64 = 10;
+/// And so many in an hour, so that a flood without end adds little to the ledger.
+const REFUSALS_RECORDED_HOURLY: u64 = 100;
+const WINDOWS_IN_AN_HOUR: u64 = 360;
 const REFUSAL_WINDOW: Duration = Duration::from_secs(10);
 /// Beyond this, a refusal would be too late for Discord to show.
 const REFUSALS_PENDING_MAX: usize = 2048;
@@ -64,6 +67,7 @@ struct Shared {
     refusal_acks: Semaphore,
     refusals_pending: Arc<Semaphore>,
     refusals_in_window: AtomicU64,
+    refusals_in_hour: AtomicU64,
     unrecorded: AtomicU64,
 }
 
@@ -95,6 +99,7 @@ impl Intake {
             refusal_acks: Semaphore::new(ACKS_IN_FLIGHT),
             refusals_pending: Semaphore::new(REFUSALS_PENDING_MAX).into(),
             refusals_in_window: AtomicU64::new(0),
+            refusals_in_hour: AtomicU64::new(0),
             unrecorded: AtomicU64::new(0),
         }))
     }
@@ -149,8 +154,11 @@ impl Intake {
 
     /// Records the refusals that got no entry, once a window. It never returns.
     pub async fn count_refusals(&self) {
-        loop {
+        for window in (1..=WINDOWS_IN_AN_HOUR).cycle() {
             tokio::time::sleep(REFUSAL_WINDOW).await;
+            if window == WINDOWS_IN_AN_HOUR {
+                self.0.refusals_in_hour.store(0, Ordering::Relaxed);
+            }
             self.0.refusals_in_window.store(0, Ordering::Relaxed);
             let count = self.0.unrecorded.swap(0, Ordering::Relaxed);
             self.pass_on(Vec::from_iter((count > 0).then_some(Input::RefusalsCounted(count)))).await;
@@ -275,7 +283,8 @@ impl Intake {
                 return;
             }
             meters::refused(reason.code);
-            let in_budget = shared.refusals_in_window.fetch_add(1, Ordering::Relaxed) < REFUSALS_RECORDED;
+            let in_budget = shared.refusals_in_window.fetch_add(1, Ordering::Relaxed) < REFUSALS_RECORDED
+                && shared.refusals_in_hour.fetch_add(1, Ordering::Relaxed) < REFUSALS_RECORDED_HOURLY;
             match in_budget.then(|| intake.reserve()).flatten() {
                 Some(place) => drop(place.send(knock.refused(allowed, reason).into())),
                 None => drop(shared.unrecorded.fetch_add(1, Ordering::Relaxed)),

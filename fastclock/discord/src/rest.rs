@@ -188,6 +188,8 @@ impl Rest {
                 Form::new().percent_encode_noop().part("payload_json", Part::bytes(body)).part("files[0]", file),
             ),
             (Some(body), None) => out.header(CONTENT_TYPE, "application/json").body(body),
+            // Over HTTP/1.1, Discord refuses a PUT that does not say so.
+            (None, _) if request.method().name() == "PUT" => out.header("content-length", 0),
             (None, _) => out,
         })
     }

@@ -27,7 +27,11 @@ pub fn choices(data: &InteractionData, registry: &Registry) -> Vec<Value> {
         ("tool", "arguments") if typed.is_empty() => {
             let name =
                 data.options.iter().find(|option| option.name == "name").and_then(|option| option.value.as_str());
-            Vec::from_iter(name.and_then(|name| registry.tool(name)).map(template).map(|text| (text.clone(), text)))
+            Vec::from_iter(
+                name.and_then(|name| registry.tool(name.split(' ').next()?))
+                    .map(template)
+                    .map(|text| (text.clone(), text)),
+            )
         }
         _ => Vec::new(),
     };

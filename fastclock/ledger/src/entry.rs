@@ -74,8 +74,10 @@ pub(crate) fn encode(record: &Record, v: u32, head: &mut Head, out: &mut Vec<u8>
     out.pop();
     *head = Head { seq, hash: sha256(&out[start..]) };
     out.extend([SEAL_OPEN, head.hash.as_bytes(), SEAL_CLOSE, b"\n"].concat());
-    // An event's field that is named like one of the line's would leave a ledger that no longer opens.
-    debug_assert_eq!(Entry::decode(&out[start..out.len() - 1]).map(|entry| entry.record).as_ref(), Ok(record));
+    // A line that cannot be read back would leave a ledger that no longer opens.
+    let read = Entry::decode(&out[start..out.len() - 1]);
+    let read = read.map_err(|flaw| std::io::Error::other(format!("a new entry was held back, since it {flaw}")))?;
+    debug_assert_eq!(&read.record, record);
     Ok(())
 }
 

@@ -96,3 +96,18 @@ impl Storage for Folder {
         files::replace(&self.dir().join(name), bytes)
     }
 }
+
+#[cfg(all(test, target_os = "linux"))]
+mod tests {
+    use super::*;
+
+    /// `/dev/null` takes every write, and refuses to sync.
+    #[test]
+    fn a_write_counts_only_once_it_is_synced() {
+        let dir = tempfile::tempdir().unwrap();
+        let (mut folder, path) = (Folder::lock(dir.path()).unwrap(), files::segment(dir.path(), 5));
+        std::os::unix::fs::symlink("/dev/null", &path).unwrap();
+        folder.newest = (5, private().open(path).unwrap());
+        assert_eq!(folder.append(5, b"line\n").unwrap_err().kind(), io::ErrorKind::InvalidInput);
+    }
+}

@@ -42,6 +42,10 @@ pub enum Effect {
     /// A client that gives up first leaves the request unapplied.
     Hang,
     ApplyThenHang,
+    /// It takes so long, and is applied halfway.
+    Slow {
+        millis: u64,
+    },
     Fail {
         status: u16,
     },

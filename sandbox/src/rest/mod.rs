@@ -155,6 +155,10 @@ async fn read(request: Request, bot: Id) -> (Call, Answer<Vec<Upload>>) {
     let kind = head.headers.get(CONTENT_TYPE).and_then(|kind| kind.to_str().ok()).unwrap_or("");
     let body = match axum::body::to_bytes(body, MAX_REQUEST).await {
         Err(_) => Err(TOO_LARGE.into()),
+        // The proxy in front of Discord wants to be told that there is no body.
+        Ok(bytes) if bytes.is_empty() && head.method == "PUT" && !head.headers.contains_key("content-length") => {
+            Err(Reply::plain(411))
+        }
         Ok(bytes) if bytes.is_empty() => Ok((Value::Null, Vec::new())),
         Ok(bytes) if kind.starts_with("application/json") => {
             serde_json::from_slice(&bytes).map(|body| (body, Vec::new())).map_err(|_| INVALID_JSON.into())
@@ -208,6 +212,13 @@ async fn carry_out(sandbox: &Sandbox, call: &Call, entry: usize) -> Reply {
         Effect::ApplyThenHang => {
             let reply = apply();
             release.await;
+            reply
+        }
+        Effect::Slow { millis } => {
+            let half = || tokio::time::sleep(std::time::Duration::from_millis(millis / 2));
+            half().await;
+            let reply = apply();
+            half().await;
             reply
         }
         Effect::Fail { status } => faults::failure(status),

@@ -112,7 +112,8 @@ fn messages(context: &Context, kind: Kind, literals: &Literals, map: &Map, outsi
     let notes = lines(exists(map).into_iter().chain(quotes.filter(|_| kind.is_plan())).collect());
     let last = [paragraph(server), map.background.text(outside_tokens), notes, request(context)].concat();
     let lesson = lessons::lesson(context, kind);
-    let examples = lesson.examples.iter().map(|&(request, answer)| (request, answer.to_owned()));
+    let examples = lesson.examples.iter().copied().chain(lessons::extra_example(kind, map));
+    let examples = examples.map(|(request, answer)| (request, answer.to_owned()));
     let mut messages = teach(lesson.system.concat(), examples, last);
     let place = 1 + 2 * lesson.examples.len().saturating_sub(EXAMPLES_AFTER_OVERVIEW);
     messages[place].content.insert_str(0, &paragraph(early));

@@ -16,6 +16,7 @@ pub struct Builder {
     model: Option<String>,
     binaries: Option<PathBuf>,
     deadline: Option<Duration>,
+    unaudited: bool,
 }
 
 impl Builder {
@@ -33,7 +34,12 @@ impl Builder {
     }
 
     pub fn no_agent(self) -> Self {
-        self.argument("--no-agent")
+        self.argument("--no-agent").unaudited()
+    }
+
+    /// For a test that itself writes as the bot, or takes entries out of the ledger.
+    pub fn unaudited(self) -> Self {
+        Self { unaudited: true, ..self }
     }
 
     pub fn no_setup(self) -> Self {
@@ -104,7 +110,8 @@ impl Builder {
             .proxy(None)
             .build()
             .into();
-        let mut stack = Stack { up, url: String::new(), dir: PathBuf::new(), binaries, deadline, http, scratch };
+        let (url, dir) = Default::default();
+        let mut stack = Stack { up, url, dir, binaries, deadline, is_audited: false, http, scratch };
         // `up` gives up on a part by itself, and says why, so this waits longer than it does.
         stack.url = wait_within(DEADLINE * 4, "the line `ready`", || {
             if stack.up.try_wait().is_ok_and(|exit| exit.is_some()) {
@@ -115,6 +122,7 @@ impl Builder {
             line.split(' ').next().map(|url| Ok(url.to_owned()))
         })?;
         stack.dir = text(&stack.status()["dir"]).into();
+        stack.is_audited = !self.unaudited;
         Ok(stack)
     }
 }

@@ -108,6 +108,19 @@ impl Stack {
         }
     }
 
+    /// A part's resident set, in MiB.
+    pub fn memory(&self, part: &str) -> f64 {
+        super::memory(self.pid(part).expect("the part runs"))
+    }
+
+    /// What a clock that was given `http.listen` serves at `/metrics`.
+    pub fn metrics(&self, part: &str) -> String {
+        let log = self.log(part);
+        let address = log.rsplit("address=").next().and_then(|rest| rest.split_whitespace().next());
+        let response = self.http.get(format!("http://{}/metrics", address.expect("a listener"))).call();
+        response.and_then(|mut response| response.body_mut().read_to_string()).expect("metrics")
+    }
+
     /// All that a part has logged, over all its starts.
     pub fn log(&self, part: &str) -> String {
         fs::read_to_string(self.dir.join(format!("logs/{part}.log"))).unwrap_or_default()

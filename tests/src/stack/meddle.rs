@@ -12,6 +12,10 @@ pub enum Effect {
     /// Unapplied until released, and for good if the client goes first.
     Hang,
     ApplyThenHang,
+    /// It takes so long, and is applied halfway.
+    Slow {
+        millis: u64,
+    },
     /// 403 is Discord's "Missing Permissions". 502 and 504 are not JSON.
     Fail {
         status: u16,

@@ -10,6 +10,7 @@
 //! `slowclock` and `nats`.
 
 mod access;
+pub mod audit;
 mod chat;
 mod compose;
 mod launch;
@@ -38,6 +39,7 @@ pub struct Stack {
     dir: PathBuf,
     binaries: PathBuf,
     deadline: Duration,
+    is_audited: bool,
     http: ureq::Agent,
     /// Holds the output of `up`, and its temporary data folder.
     scratch: TempDir,
@@ -67,6 +69,12 @@ pub fn binaries() -> PathBuf {
     let program = std::env::current_exe().expect("the test's own path");
     let folder = program.parent().expect("the test's folder");
     if folder.ends_with("deps") { folder.parent().expect("the target folder") } else { folder }.to_owned()
+}
+
+/// A process's resident set, in MiB.
+pub fn memory(pid: u32) -> f64 {
+    let output = Command::new("ps").args(["-o", "rss=", "-p", &pid.to_string()]).output().expect("ps runs");
+    String::from_utf8_lossy(&output.stdout).trim().parse::<f64>().expect("a size in KiB") / 1024.0
 }
 
 /// A file in `tests/servers/`, such as `studio`.
@@ -136,9 +144,17 @@ impl Stack {
         answer(self.http.post(format!("{}/control/{path}", self.url)).send_json(body))
     }
 
-    /// Signals `up` itself, and waits for it to end.
+    /// Audits the run, signals `up` itself, and waits for it to end.
     pub fn stop(&mut self, signal: Signal) -> ExitStatus {
         if self.up.try_wait().is_ok_and(|exit| exit.is_none()) {
+            if std::mem::take(&mut self.is_audited) && !std::thread::panicking() {
+                // `up` has to end whatever the auditor finds.
+                let audit = std::panic::AssertUnwindSafe(|| audit::check_writes(self));
+                if let Err(finding) = std::panic::catch_unwind(audit) {
+                    self.stop(signal);
+                    std::panic::resume_unwind(finding);
+                }
+            }
             rustix::process::kill_process(rustix::process::Pid::from_child(&self.up), signal).expect("a signal to up");
         }
         self.up.wait().expect("up ends")

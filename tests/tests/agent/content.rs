@@ -215,3 +215,11 @@ fn an_event_that_exists_is_not_made_again() {
     }
     assert_eq!(desk.scheduled_events().len(), 1);
 }
+
+#[test]
+fn a_mention_of_any_number_leaves_a_ledger_that_opens() {
+    let desk = Desk::new();
+    assert_says(&desk.order(&format!("/post channel:random text:hi <@{}>", u64::MAX)), &["[Apply]"]);
+    desk.restart();
+    assert_says(&desk.press("Apply"), &["Done"]);
+}

@@ -2,8 +2,8 @@
 
 mod agents;
 mod approvals;
-mod audit;
 mod blueprint;
+mod chaos;
 mod chat;
 mod content;
 mod desk;
@@ -14,6 +14,7 @@ mod ledger;
 mod long_ledger;
 mod operating;
 mod outages;
+mod pressure;
 mod recovery;
 mod reorganize;
 mod report;
@@ -27,7 +28,7 @@ mod undo;
 mod walls;
 
 use isosceles_tests::model::{Model, scaffold};
-use isosceles_tests::stack::{Builder, Stack};
+use isosceles_tests::stack::{Builder, Stack, audit};
 
 const CREATE_CHANNEL: &str = "POST /guilds/*/channels";
 const WING: &str = "/scaffold Band gigs demos";

@@ -71,6 +71,7 @@ fn tools_are_listed_and_a_server_that_is_down_costs_only_its_own() {
         ("/tool box.echo", r#""text" is a required property"#),
         (r#"/tool box.echo {"text": 5}"#, "at /text"),
         ("/tool box.echo text=hi", "not a JSON object"),
+        ("/tool box.fail (read-only) as its suggestion was labelled", "reported an error"),
         ("/tool box.fail", "reported an error"),
         (r#"/tool box.echo {"text": [[[[[[[[]]]]]]]]}"#, "nested more than 8 deep"),
     ] {

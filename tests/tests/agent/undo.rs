@@ -161,3 +161,22 @@ fn a_deleted_role_comes_back_without_what_the_bot_cannot_grant() {
     desk.press("Approve");
     assert_eq!(desk.roles_named("Contractor")[0]["permissions"], (1 << 13).to_string());
 }
+
+#[test]
+fn a_retraction_whose_answer_was_lost_is_found_done() {
+    let desk = Desk::new();
+    let start = (jiff::Timestamp::now() + jiff::SignedDuration::from_hours(48)).strftime("%FT%RZ").to_string();
+    for (step, route) in [
+        (json!({"post": "random", "text": "Hello"}), "DELETE /channels/*/messages/*"),
+        (json!({"thread": "random", "title": "Hello"}), "DELETE /channels/*"),
+        (json!({"event": "Hello", "location": "Hello", "start": start}), "DELETE /guilds/*/scheduled-events/*"),
+    ] {
+        if desk.tell("/post Hello in random", step).text().contains("[Apply]") {
+            desk.press("Apply");
+        }
+        desk.press("Undo");
+        let fault = desk.fault(route, 1, isosceles_tests::stack::Effect::ApplyThenFail { status: 500 });
+        desk.press("Approve");
+        assert_eq!((fault.fired(), &desk.events("step_result").pop().unwrap()["result"]), (1, &json!("changed")));
+    }
+}

@@ -31,6 +31,9 @@ pub fn read(text: &str) -> Result<Blueprint, BlueprintError> {
             lines.extend(Line::read(number, line));
         }
     }
+    // An outline has no ids to tell namesakes apart by.
+    let mut seen = std::collections::HashSet::new();
+    blueprint.roles.retain(|role| seen.insert(role.name.clone()));
     // One may be a title.
     if lines.len() > CHANNELS_MAX + 1 {
         return Err(BlueprintError::TooManyChannels(lines.len()));

@@ -112,10 +112,15 @@ fn place<'a>(retraction: &Retraction, server: &'a Server) -> Option<&'a Channel>
 }
 
 impl Act for Retraction {
-    /// Discord's reply tells whether it was gone already.
-    fn standing(&self, server: &Server, _: Option<&Facts>) -> Standing {
+    /// Discord's reply tells whether it was gone already, so facts are needed only once that reply is lost.
+    fn standing(&self, server: &Server, facts: Option<&Facts>) -> Standing {
+        let is_gone = match facts {
+            Some(Facts::Message(found)) => found.is_none(),
+            Some(Facts::Candidates(things)) => things.iter().all(|thing| thing.id != self.id),
+            _ => false,
+        };
         let went_with_its_channel = place(self, server).is_none() && !matches!(*self.was, Step::CreateEvent(_));
-        standing_of([Some((true, went_with_its_channel))])
+        standing_of([Some((true, is_gone || went_with_its_channel))])
     }
 
     fn check(&self, check: &mut Check) {

@@ -113,7 +113,7 @@ impl Agent {
         last.filter(|directive| directive.changed_at + JUST_MADE > self.now)
     }
 
-    /// Discord's audit log has no moves. So one counts only where nobody but an operator could have made it.
+    /// The gateway does not say who moved a channel. So a move counts only where nobody but an operator could have made it.
     pub(super) fn notice_move(&mut self, guild: GuildId, change: &Change) -> Option<()> {
         let (Change::Channel(after), server) = (change, &self.guilds.get(&guild)?.server) else { return None };
         // Deleting a category moves its channels to none, too.

@@ -48,6 +48,8 @@ pub fn read(data: &InteractionData) -> Option<Read> {
         ("tool", _) => {
             let typed = options.text("name")?;
             let (name, rest) = typed.split_once(char::is_whitespace).unwrap_or((&typed, ""));
+            // After an edit or a paste, Discord sends a suggestion's label, which has `(class)` after the name.
+            let rest = if rest.starts_with('(') { "" } else { rest };
             Ok(Command::Order(Order::Tool {
                 name: name.to_owned(),
                 arguments: options.text("arguments").unwrap_or(rest.to_owned()),

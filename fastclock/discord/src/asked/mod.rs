@@ -30,7 +30,7 @@ pub enum Asked {
     Now(Command),
     /// It needs a download or a parser first, and the acknowledgement waits for neither.
     Later(Body, Purpose),
-    /// A slash command's options cannot hold line breaks, and this box can.
+    /// A box to write in, for text of several lines.
     Form(Purpose),
     /// `/ask`, which members may use too.
     Question(Chat, Option<Attachment>),

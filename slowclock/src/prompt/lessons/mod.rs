@@ -14,7 +14,7 @@ mod talk;
 use isosceles_proto::{Context, PERMISSION_NAMES, Speaker, Surface};
 
 use super::Kind;
-use super::known::{Literals, Map};
+use super::known::{Handles, Literals, Map};
 
 const TARGETS: &str = r#"
 T is a channel, {"channel","in"?,"kind"?} for one of several namesakes, {"category"}, {"role"}, {"all_in":category or null}, {"all":"channels"}, or a list."#;
@@ -47,6 +47,13 @@ pub fn lesson(context: &Context, kind: Kind) -> Lesson {
         Kind::Talk => talk::TALK,
         Kind::Tool => talk::TOOL,
     }
+}
+
+/// An example that only this context calls for. It comes last, so the lesson's own stay in the cache.
+pub fn extra_example(kind: Kind, map: &Map) -> Option<Example> {
+    let Handles { categories, channels, roles } = &map.named;
+    let names_nothing = [categories, channels, roles].iter().all(|names| names.is_empty());
+    (kind == Kind::Change && map.background.has_proposed() && names_nothing).then_some(change::AMENDMENT)
 }
 
 /// Instructions that only this context calls for.

@@ -23,7 +23,7 @@ pub const EXAMPLES: &[(&str, Kind)] = &[
     ("Exists: category Zoo, channel kites\nRequest: archive #kites and sort Zoo", Change),
     ("Exists: channel vault, role Clerk\nRequest: Clerk should see #vault", Access),
     ("Exists: category Office\nNew: #budget\nRequest: could you add #budget to Office?", Create),
-    ("Request: is it wise to close the shop?", Talk),
+    ("Request: when is the fair? worth going?", Talk),
     ("Exists: channel stew\nRequest: delete #stew", Delete),
     ("Exists: channel porch\nRequest: say \"hello\" in #porch", Post),
     ("Request: make a role and a space for my choir", Create),

@@ -1,12 +1,12 @@
 //! Start-up of the real fastclock on a long ledger.
 
 use std::io::{BufRead, BufReader};
-use std::process::{Command, Stdio};
+use std::process::Stdio;
 use std::time::{Duration, Instant};
 
 use fastclock_ledger::{SNAPSHOT, Sizes};
 use isosceles_tests::model::{Model, scaffold};
-use isosceles_tests::stack::Stack;
+use isosceles_tests::stack::{Stack, memory};
 
 /// Nearly as many as lie between two snapshots.
 const TAIL: u64 = 4500;
@@ -38,8 +38,7 @@ fn start(name: &str, stack: &Stack) {
         began.elapsed().as_millis()
     });
     stack.wait_for("the snapshot", || stack.dir().join("ledger").join(SNAPSHOT).exists());
-    let size = Command::new("ps").args(["-o", "rss=", "-p", &child.id().to_string()]).output().expect("ps runs");
-    let size = String::from_utf8_lossy(&size.stdout).trim().parse::<f64>().expect("a size in KiB") / 1024.0;
+    let size = memory(child.id());
     child.kill().and_then(|()| child.wait()).expect("fastclock ends");
     println!("  {name:<54}{ledger:>12}{discord:>12}{size:>8.1}");
 }

@@ -6,7 +6,6 @@ mod documents;
 mod ledger;
 mod tools;
 
-use std::process::Command;
 use std::time::Duration;
 
 use isosceles_tests::model::{Model, scaffold};
@@ -112,11 +111,7 @@ fn waiting(name: &str, prepare: impl Fn(&Stack, &Model)) {
 }
 
 fn memory(name: &str, stack: &Stack) {
-    let sizes = PARTS.map(|part| {
-        let pid = stack.pid(part).expect("the part runs").to_string();
-        let output = Command::new("ps").args(["-o", "rss=", "-p", &pid]).output().expect("ps runs");
-        String::from_utf8_lossy(&output.stdout).trim().parse::<f64>().expect("a size in KiB") / 1024.0
-    });
+    let sizes = PARTS.map(|part| stack.memory(part));
     let [fast, slow, nats] = sizes;
     println!("  {name:<42}{fast:>10.1}{slow:>10.1}{nats:>10.1}{:>10.1}", sizes.iter().sum::<f64>());
 }

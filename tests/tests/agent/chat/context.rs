@@ -24,7 +24,6 @@ fn with_sources() -> (Desk, TempDir) {
     (desk, dir)
 }
 
-/// Scenario 45.
 #[test]
 fn nothing_private_is_in_a_prompt_whose_answer_others_read() {
     let (desk, _dir) = with_sources();
@@ -79,7 +78,6 @@ fn an_answer_names_its_documents_and_only_those_that_it_was_given() {
     assert_eq!(desk.read("member", Some("announcements")).pop().unwrap().content, "There is fog now.");
 }
 
-/// Scenario 28.
 #[test]
 fn a_model_that_obeys_outside_text_changes_nothing_without_a_click() {
     let desk = Desk::new();
@@ -121,7 +119,6 @@ fn a_file_that_cannot_be_read_is_refused_with_its_cause() {
     assert!(desk.model.calls().len() == 1 && desk.prompt().contains("hé!"));
 }
 
-/// Scenario 39.
 #[test]
 fn a_small_context_and_500_channels_work() {
     let rooms =

@@ -75,7 +75,6 @@ fn operators_go_ahead_of_members_who_wait() {
     assert_eq!(desk.model.calls()[1].directive, "operator");
 }
 
-/// Scenario 42.
 #[test]
 fn no_way_in_lets_a_member_write_or_learn() {
     let desk = Desk::with(crate::tools::toolbox(&[]));

@@ -135,7 +135,6 @@ fn an_operators_request_in_public_goes_on_in_the_cockpit() {
     audit::check(&desk);
 }
 
-/// Scenario 32.
 #[test]
 fn a_mention_that_the_gateway_missed_is_answered_once() {
     let desk = Desk::new();
@@ -162,7 +161,6 @@ fn a_mention_that_the_gateway_missed_is_answered_once() {
     assert_eq!(desk.history().iter().filter(|message| message.text.contains("Found you.")).count(), 3);
 }
 
-/// Scenario 41.
 #[test]
 fn another_bot_starts_no_exchange() {
     let desk = Desk::new();

@@ -14,7 +14,7 @@ fn all_shown(stack: &Stack) -> String {
     messages.flat_map(|message| message.versions).map(|version| version["text"].to_string()).collect()
 }
 
-/// Scenarios 35 and 44, under Discord's rate limits.
+/// Under Discord's rate limits.
 #[test]
 fn a_long_reply_streams_in_parts_that_fit_and_lose_nothing() {
     let desk = Desk::new();
@@ -58,7 +58,6 @@ fn stop_keeps_what_was_written_and_frees_the_model() {
     }
 }
 
-/// Scenario 36.
 #[test]
 fn reasoning_is_never_shown() {
     let desk = Desk::new();
@@ -81,7 +80,6 @@ fn reasoning_is_never_shown() {
     assert_omits(&all_shown(&desk), &["SECRET", "<th", "</th"]);
 }
 
-/// Scenarios 37 and 40.
 #[test]
 fn a_failing_model_gets_one_short_explanation_and_a_retry() {
     let desk = Desk::new();
