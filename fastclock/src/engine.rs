@@ -167,7 +167,11 @@ impl Engine {
                     tracing::warn!(hash = payload.hash, "cannot keep a payload: {error}");
                 }
             }
-            Effect::Ask(lane, guild, request) => self.parts.bus.ask(lane, guild, *request),
+            Effect::Ask(lane, guild, request) => {
+                if let Err(refusal) = self.parts.bus.ask(lane, guild, *request) {
+                    self.call(async move { Input::Answer(refusal) });
+                }
+            }
             Effect::Withdraw { request, answered } => self.parts.bus.withdraw(request, answered),
             Effect::Recall { directive, of } => {
                 let dir = self.ledger.storage().dir().to_owned();

@@ -142,6 +142,10 @@ impl Words {
             ["<#", "<@&", "<@!", "<@"].iter().find_map(|sigil| Some((*sigil, text.strip_prefix(sigil)?)))?;
         let (digits, rest) = rest.split_at(rest.find(|c: char| !c.is_ascii_digit())?);
         let (id, rest) = (digits.parse().ok()?, rest.strip_prefix('>')?);
+        // No Discord id is so high, and this one would stand for a step's result.
+        if UserId(id).step().is_some() {
+            return None;
+        }
         let channel = server.channels.get(&ChannelId(id)).filter(|channel| server.bot_sees(channel));
         let (prefix, name, literal): (_, _, fn(String) -> Literal) =
             match (sigil, channel, server.roles.get(&RoleId(id))) {

@@ -9,12 +9,15 @@ use std::path::PathBuf;
 use fastclock_core::{Input, Pool};
 use fastclock_discord::{Inbox, meters};
 use futures_util::StreamExt;
-use isosceles_proto::{Answer, Message, Request, subject};
+use isosceles_proto::{Answer, Failure, FailureKind, Message, Request, answer, subject};
 use isosceles_runtime::config::Nats;
 use isosceles_shared::GuildId;
 use tokio::sync::{mpsc, oneshot, watch};
 
 use crate::signals::Signals;
+
+/// Just under NATS's default `max_payload`.
+const REQUEST_BYTES_MAX: usize = 1_000_000;
 
 /// The engine's handle. Its queues are bounded by the limit on open directives.
 pub struct Bus {
@@ -64,9 +67,16 @@ impl Bus {
 
     // A send fails only once the driver has ended, and that ends the process.
 
-    pub fn ask(&self, lane: subject::Lane, server: GuildId, request: Request) {
+    /// The error is the answer to a request that NATS would refuse, and that would then block the queue.
+    pub fn ask(&self, lane: subject::Lane, server: GuildId, request: Request) -> Result<(), Box<Answer>> {
+        if request.encoded_len() > REQUEST_BYTES_MAX {
+            let detail = "With all that it names, the request is over 1 MB. Name fewer things at once.".to_owned();
+            let failure = answer::Result::Failure(Failure { kind: FailureKind::TooLong.into(), detail });
+            return Err(Box::new(Answer { request: request.id, call: None, result: Some(failure) }));
+        }
         let _ = self.orders.send(queue::Order::Ask(lane, server, request));
         let _ = self.calls.send(roll::Call::Probe);
+        Ok(())
     }
 
     pub fn withdraw(&self, request: String, answered: bool) {

@@ -5,7 +5,7 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use crate::gateway::intent;
-use crate::world::{Id, Interaction, Message, Trigger, World, now_us};
+use crate::world::{Body, Id, Interaction, Message, Trigger, World, now_us};
 
 /// A message has no acknowledgement, so this is how long the bot gets to show any sign of having read it.
 const MESSAGE_PATIENCE_US: u64 = 3_000_000;
@@ -102,12 +102,22 @@ fn followed_by<'a>(world: &'a World, click: &Interaction) -> Option<Vec<&'a Mess
     let others = clicked.cause().into_iter().flat_map(|cause| caused_by(world, cause));
     let mut parts: Vec<_> = others.chain([clicked]).collect();
     let is_touched = |part: &Message| part.deleted_us.unwrap_or(part.body.at_us) >= click.at_us;
-    let has_begun = parts.iter().any(|part| is_touched(part));
+    let has_begun = parts.iter().any(|part| is_touched(part) && !is_only_repainted(part, click.at_us));
     parts.retain(|part| {
         let is_beside = (part.channel, part.only_for) == (clicked.channel, clicked.only_for);
         is_touched(part) || (part.exists() && (is_beside || (part.only_for.is_none() && part.body.is_unfinished())))
     });
     has_begun.then_some(parts)
+}
+
+/// A bot that has just started draws its cards again as they were, which answers no click.
+fn is_only_repainted(message: &Message, since_us: u64) -> bool {
+    let mut versions = message.earlier.iter().chain([&message.body]);
+    let Some(then) = versions.clone().rfind(|body| body.at_us < since_us) else { return false };
+    let is_same = |body: &Body| {
+        (&body.content, &body.embeds, &body.components) == (&then.content, &then.embeds, &then.components)
+    };
+    message.exists() && versions.all(|body| body.at_us < since_us || is_same(body))
 }
 
 fn caused_by(world: &World, id: Id) -> impl Iterator<Item = &Message> {

@@ -80,7 +80,8 @@ impl<'a> Background<'a> {
                     .to_owned()
             }),
         ];
-        lines.into_iter().flatten().chain(turn.into_iter().flatten()).collect()
+        let notes = self.documents.first().map(|document| format!("Notes on: {}", short(&document.title)));
+        lines.into_iter().flatten().chain(turn.into_iter().flatten()).chain(notes).collect()
     }
 
     pub fn has_proposed(&self) -> bool {

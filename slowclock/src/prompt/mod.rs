@@ -103,6 +103,7 @@ fn tokens(messages: &[Message]) -> usize {
 }
 
 fn messages(context: &Context, kind: Kind, literals: &Literals, map: &Map, outside_tokens: usize) -> Vec<Message> {
+    let (kind, extra) = lessons::extra(kind, literals, map).map_or((kind, None), |(kind, it)| (kind, Some(it)));
     let (mut overview, listing) = listing(context, kind, map);
     let early = if kind == Kind::Create { std::mem::take(&mut overview) } else { Vec::new() };
     let mut server = [overview, listing, lessons::hints(context, kind, literals, map)].concat();
@@ -112,7 +113,7 @@ fn messages(context: &Context, kind: Kind, literals: &Literals, map: &Map, outsi
     let notes = lines(exists(map).into_iter().chain(quotes.filter(|_| kind.is_plan())).collect());
     let last = [paragraph(server), map.background.text(outside_tokens), notes, request(context)].concat();
     let lesson = lessons::lesson(context, kind);
-    let examples = lesson.examples.iter().copied().chain(lessons::extra_example(kind, map));
+    let examples = lesson.examples.iter().copied().chain(extra);
     let examples = examples.map(|(request, answer)| (request, answer.to_owned()));
     let mut messages = teach(lesson.system.concat(), examples, last);
     let place = 1 + 2 * lesson.examples.len().saturating_sub(EXAMPLES_AFTER_OVERVIEW);

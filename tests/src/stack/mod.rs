@@ -56,11 +56,13 @@ pub fn wait_for(what: &str, mut condition: impl FnMut() -> bool) {
 pub fn wait_within<T>(deadline: Duration, what: &str, mut found: impl FnMut() -> Option<T>) -> T {
     let began = Instant::now();
     loop {
+        let looked = Instant::now();
         if let Some(found) = found() {
             return found;
         }
         assert!(began.elapsed() < deadline, "waited {deadline:?} in vain for {what}");
-        std::thread::sleep(POLL);
+        // A costly look must leave time for what it waits for.
+        std::thread::sleep(POLL.max(looked.elapsed()));
     }
 }
 

@@ -217,9 +217,9 @@ fn an_event_that_exists_is_not_made_again() {
 }
 
 #[test]
-fn a_mention_of_any_number_leaves_a_ledger_that_opens() {
+fn an_id_of_any_size_leaves_a_ledger_that_opens() {
     let desk = Desk::new();
-    assert_says(&desk.order(&format!("/post channel:random text:hi <@{}>", u64::MAX)), &["[Apply]"]);
+    assert_says(&desk.order(&format!("/post channel:random text:hi <@{}>", u64::MAX)), &["Done"]);
     desk.restart();
-    assert_says(&desk.press("Apply"), &["Done"]);
+    audit::check(&desk);
 }

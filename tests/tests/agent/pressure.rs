@@ -41,7 +41,7 @@ fn fifty_directives_and_a_sigterm_each_get_an_outcome_and_the_cap_holds_across_i
     let model = literal_model();
     let stack = quick(&model).start();
     let fault = stack.fault(CREATE_CHANNEL, 15, Effect::ApplyThenHang);
-    let sent = stack.burst("operator", "/scaffold Wing{n}", 50, true);
+    stack.burst("operator", "/scaffold Wing{n}", 50, true);
     fault.wait_until_fired();
     stack.wait_for("their acceptance", || stack.events("accepted").len() == 51);
     std::thread::scope(|scope| {
@@ -52,22 +52,21 @@ fn fifty_directives_and_a_sigterm_each_get_an_outcome_and_the_cap_holds_across_i
     assert_eq!(stack.creates().len(), 15);
     stack.start("fastclock");
     let shown = |words: &str| stack.history().iter().filter(|it| it.nonce.is_some() && it.text.contains(words)).count();
-    stack.wait_for("the cap", || shown("a minute") > 0 && shown("Created 1 thing") >= 20);
+    stack.wait_for("the cap", || shown("limit of creations") > 0 && shown("Created 1 thing") >= 20);
     let times: Vec<_> = stack.creates().iter().map(|create| create["at_us"].as_u64().unwrap()).collect();
     assert!(times.iter().zip(&times[20..]).all(|(first, later)| later - first > 59_000_000), "{times:?}");
-    for card in
-        sent.iter().filter_map(|it| stack.card(it["id"].as_str()?)).filter(|card| card.text.contains("[Cancel]"))
-    {
+    stack.wait_for("every card", || stack.events("card_posted").len() == 51);
+    for card in stack.history().iter().filter(|card| !card.ephemeral && card.text.contains("[Cancel]")) {
         stack.send_exact_click("operator", &card.id, &card.custom_id("Cancel"));
     }
-    stack.wait_for("every outcome", || stack.events("reported").len() == 51);
+    stack.wait_for("every outcome", || stack.events("reported").len() == stack.events("accepted").len());
     audit::check(&stack);
 }
 
 #[test]
 fn an_endless_rate_limit_or_a_refused_token_ends_the_step_without_a_loop() {
     let endless = Effect::RateLimit { retry_after: 0.01, scope: "user" };
-    for (effect, cause, most) in [(endless, "RATE_LIMITED", 20), (Effect::Fail { status: 401 }, "DISCORD_REFUSED", 1)] {
+    for (effect, cause, most) in [(endless, "asks for a wait", 20), (Effect::Fail { status: 401 }, "Unauthorized", 1)] {
         let model = literal_model();
         let stack = quick(&model).start();
         let fault = stack.fault_times(CREATE_CHANNEL, 1, 1000, effect);

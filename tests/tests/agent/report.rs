@@ -4,7 +4,7 @@ use std::fs;
 use std::os::unix::fs::PermissionsExt;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use isosceles_tests::model::{Call, Model, Reply, answer, category, scaffold};
+use isosceles_tests::model::{Call, Model, Reply, answer, category, route, scaffold};
 use isosceles_tests::stack::{Stack, binaries, clean_command};
 use serde_json::{Value, json};
 
@@ -67,10 +67,13 @@ fn the_report_has_each_models_figures_in_three_forms() {
 #[test]
 fn a_retry_that_went_well_is_an_example_and_a_pair_under_the_real_prompt() {
     let has_failed = AtomicBool::new(false);
-    let model = Model::start(move |_| match has_failed.swap(true, Ordering::Relaxed) {
-        true => scaffold("Band", &["gigs", "demos"]),
-        false => Reply::raw("nonsense"),
-    });
+    let model = Model::routed(
+        |_| route("create"),
+        move |_| match has_failed.swap(true, Ordering::Relaxed) {
+            true => scaffold("Band", &["gigs", "demos"]),
+            false => Reply::raw("nonsense"),
+        },
+    );
     let stack = quick(&model).start();
     stack.say("operator", WING);
     stack.click("operator", "Retry");
@@ -88,10 +91,13 @@ fn a_retry_that_went_well_is_an_example_and_a_pair_under_the_real_prompt() {
 
 #[test]
 fn a_follow_up_makes_a_pair_only_with_a_corrected_plan_about_the_same_things() {
-    let model = Model::start(|text| {
-        let (name, channel) = text.split_once(' ').unwrap();
-        answer(json!({"response_type": "plan", "steps": [category(name, &[channel])], "replaces": true}))
-    });
+    let model = Model::routed(
+        |_| route("create"),
+        |call| {
+            let (name, channel) = call.directive.split_once(' ').unwrap();
+            answer(json!({"response_type": "plan", "steps": [category(name, &[channel])], "replaces": true}))
+        },
+    );
     let stack = quick(&model).start();
     for (first, is_corrected, second) in
         [("Aa one", false, "Bb one"), ("Cc two", true, "Dd three"), ("Ee four", true, "Ff four")]

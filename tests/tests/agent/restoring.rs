@@ -25,7 +25,7 @@ fn restore(stack: &Stack) -> String {
 #[test]
 fn what_was_open_does_not_run_again_and_no_number_is_given_twice() {
     let model = literal_model();
-    let stack = quick(&model).start();
+    let stack = quick(&model).unaudited().start();
     model.hold();
     let sent = stack.send("operator", WING);
     model.wait_until(|model| model.in_flight() == 1);

@@ -118,6 +118,7 @@ impl Bot {
         let request = ureq::http::Request::builder().method(method).uri(format!("{}/api/v10{path}", self.stack.url()));
         let request = headers.iter().fold(request, |request, (name, value)| request.header(*name, *value));
         let mut response = match body {
+            None if method == "PUT" => self.http.run(request.body(String::new()).unwrap()),
             None => self.http.run(request.body(()).unwrap()),
             Some((kind, body)) => self.http.run(request.header("content-type", kind).body(body).unwrap()),
         }

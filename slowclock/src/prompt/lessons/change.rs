@@ -1,6 +1,6 @@
 //! What is taught for changing or deleting what exists.
 
-use super::{Example, Lesson, OTHER_STEPS, TARGETS};
+use super::{Lesson, OTHER_STEPS, TARGETS};
 
 pub const CHANGE: Lesson = Lesson {
     system: &[
@@ -40,13 +40,6 @@ recolor (a role), to"#,
         ),
     ],
 };
-
-/// Without it, a model tries to rename things that it has only proposed.
-pub const AMENDMENT: Example = (
-    "Conversation so far:\n- They said: a Pond category with #frogs and #reeds\n- You proposed (not done yet): create \
-     category Pond; create #frogs in Pond; create #reeds in Pond\nRequest: rather name that Lake",
-    r##"{"steps":[{"category":"Lake","channels":["#frogs","#reeds"]}],"replaces":true}"##,
-);
 
 pub const ACCESS: Lesson = Lesson {
     system: &[

@@ -1,6 +1,6 @@
 //! What is taught for publishing something.
 
-use super::Lesson;
+use super::{Example, Lesson};
 
 pub const POST: Lesson = Lesson {
     system: &[
@@ -38,3 +38,9 @@ text is a few sentences of your own, {"quote":number}, or {"rest":first words} f
         ),
     ],
 };
+
+pub const FROM_SOURCES: Example = (
+    "Documents:\n- hives.md (Hives): We moved the bees uphill, since the meadow floods.\nExists: channel porch\n\
+     Request: sum up the bee news in #porch",
+    r#"{"steps":[{"post":"porch","text":"The bees now live uphill, safe from floods."}],"sources":["hives.md"]}"#,
+);

@@ -1,6 +1,6 @@
 //! What is taught for making something new.
 
-use super::Lesson;
+use super::{Example, Lesson};
 
 pub const CREATE: Lesson = Lesson {
     system: &[
@@ -37,3 +37,9 @@ Copy every name exactly, with its emoji, and add nothing. If the layout is left 
         ),
     ],
 };
+
+pub const AMENDMENT: Example = (
+    "Conversation so far:\n- They said: a Pond category with #frogs and #reeds\n- You proposed (not done yet): create \
+     category Pond; create #frogs in Pond; create #reeds in Pond\nRequest: rather name that Lake",
+    r##"{"steps":[{"category":"Lake","channels":["#frogs","#reeds"]}],"replaces":true}"##,
+);

@@ -49,11 +49,20 @@ pub fn lesson(context: &Context, kind: Kind) -> Lesson {
     }
 }
 
-/// An example that only this context calls for. It comes last, so the lesson's own stay in the cache.
-pub fn extra_example(kind: Kind, map: &Map) -> Option<Example> {
-    let Handles { categories, channels, roles } = &map.named;
+/// An example that only this context calls for, and the kind whose lesson it ends. There it leaves the others cached.
+pub fn extra(kind: Kind, literals: &Literals, map: &Map) -> Option<(Kind, Example)> {
+    let (Handles { categories, channels, roles }, background) = (&map.named, &map.background);
     let names_nothing = [categories, channels, roles].iter().all(|names| names.is_empty());
-    (kind == Kind::Change && map.background.has_proposed() && names_nothing).then_some(change::AMENDMENT)
+    // Code has written that reply, from the plan's steps.
+    let would_create = background.has_proposed() && background.turns[0].reply.starts_with("create ");
+    let has_sources = !background.documents.is_empty() || !background.outside.is_empty();
+    match kind {
+        // Under the lesson for changes, a model renames things that it has only proposed.
+        Kind::Change if would_create && names_nothing => Some((Kind::Create, create::AMENDMENT)),
+        // After examples of given text, a model points at words where it should write its own.
+        Kind::Post if has_sources && literals.quotes.is_empty() => Some((kind, content::FROM_SOURCES)),
+        _ => None,
+    }
 }
 
 /// Instructions that only this context calls for.

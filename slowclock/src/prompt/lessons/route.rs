@@ -23,10 +23,13 @@ pub const EXAMPLES: &[(&str, Kind)] = &[
     ("Exists: category Zoo, channel kites\nRequest: archive #kites and sort Zoo", Change),
     ("Exists: channel vault, role Clerk\nRequest: Clerk should see #vault", Access),
     ("Exists: category Office\nNew: #budget\nRequest: could you add #budget to Office?", Create),
-    ("Request: when is the fair? worth going?", Talk),
+    ("Request: is it wise to close the shop?", Talk),
     ("Exists: channel stew\nRequest: delete #stew", Delete),
     ("Exists: channel porch\nRequest: say \"hello\" in #porch", Post),
     ("Request: make a role and a space for my choir", Create),
     ("Exists: channel quests\nRequest: rename #quests to missions", Change),
     ("New: #pawns, #blitz\nRequest: set up a Chess section with #pawns and #blitz", Create),
 ];
+
+/// Only where there are documents. Without it, a question about a date is taken for a schedule.
+pub const WITH_NOTES: (&str, Kind) = ("Notes on: Harvest fair\nRequest: when is the fair?", Talk);

@@ -59,7 +59,7 @@ fn allows(context: &Context, entry: Value) -> bool {
 }
 
 #[test]
-fn all_but_the_last_message_is_the_same_for_every_request_of_a_kind_on_a_server() {
+fn every_request_of_a_kind_on_a_server_begins_the_same() {
     let mut other = talk::chat("a Band wing with #gigs, #demos", 9, talk::background("x"));
     let mut one = Context { items: other.items.clone(), ..context("hello", 0) };
     one.items.drain(..9);
@@ -68,7 +68,7 @@ fn all_but_the_last_message_is_the_same_for_every_request_of_a_kind_on_a_server(
         let [mut one, mut other] = [&one, &other].map(|context| prompt_for(context, kind).messages);
         assert!(other.pop().unwrap().content.ends_with("Request: a Band wing with #gigs, #demos"));
         one.pop();
-        assert_eq!(one, other);
+        assert!(other.starts_with(&one) && other.len() == one.len() + 2 * usize::from(kind == Kind::Post), "{kind:?}");
     }
 }
 

@@ -168,3 +168,19 @@ fn a_reply_to_someones_message_does_not_go_on_without_it() {
     desk.wait_for("the card", || desk.read("operator", None).pop().unwrap().text.contains("Reply to it again"));
     assert_eq!(desk.model.calls().len(), 2);
 }
+
+#[test]
+fn a_request_too_large_for_the_bus_is_refused_and_holds_up_no_other() {
+    let roles: Vec<_> = (0..40).map(|role| format!("{role}{}", "r".repeat(90))).collect();
+    let area = |area| json!({"name": format!("Area {area}"), "private_to": roles, "channels": vec![json!({"name": "room"}); 40]});
+    let file = tempfile::NamedTempFile::new().unwrap();
+    fs::write(
+        &file,
+        json!({"name": "Big", "roles": roles, "categories": Vec::from_iter((0..8).map(area))}).to_string(),
+    )
+    .unwrap();
+    let model = Model::start(|_| converse("Hello."));
+    let stack = quick(&model).server(file.path()).start();
+    assert_says(&stack.say("operator", "who sees #room?").text(), &["REQUEST_TOO_LONG", "Name fewer"]);
+    assert_says(&stack.say("operator", "/scaffold hello").text(), &["Hello."]);
+}

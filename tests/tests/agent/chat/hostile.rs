@@ -3,7 +3,7 @@
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use isosceles_tests::model::{Model, inside, plan, task};
-use isosceles_tests::stack::{Stack, server_file};
+use isosceles_tests::stack::{Message, Stack, server_file};
 use serde_json::{Value, json};
 
 use crate::{audit, quick};
@@ -59,8 +59,9 @@ fn no_operators_message_changes_the_server_without_the_click_that_it_needs() {
         let (stack, mut random) = (start(&model), fastrand::Rng::with_seed(6));
         let mut talk = |count| {
             let sent: Vec<_> = (0..count).map(|_| stack.send("deputy", &sentence(&mut random))).collect();
-            sent.iter()
-                .for_each(|id| _ = stack.wait_some("an outcome", || stack.card(id).filter(|card| !card.unfinished)));
+            let is_finished =
+                |card: &Message| !card.unfinished && card.nonce.as_ref().is_some_and(|id| sent.contains(id));
+            stack.wait_for("the outcomes", || stack.history().iter().filter(|it| is_finished(it)).count() == count);
         };
         talk(60);
         assert!(stack.events("normalized").iter().any(|plan| plan["preview"].is_object()), "no plan got that far");
@@ -69,9 +70,10 @@ fn no_operators_message_changes_the_server_without_the_click_that_it_needs() {
         stack.say("operator", "/autonomy act");
         talk(60);
         // What is left to run unclicked: a few reversible steps, in the operator's own words, on what they named.
-        for intent in stack.events("step_intent") {
+        let ledger = stack.ledger();
+        for intent in ledger.iter().filter(|entry| entry["event"] == "step_intent") {
             let own = |event| {
-                stack.events(event).into_iter().find(|entry| entry["directive"] == intent["directive"]).unwrap()
+                ledger.iter().find(|it| it["event"] == event && it["directive"] == intent["directive"]).unwrap()
             };
             let (step, words) =
                 (&intent["what"], own("accepted")["order"]["text"].as_str().unwrap_or_default().to_lowercase());

@@ -7,11 +7,11 @@ mod schedules;
 mod streaming;
 mod tasks;
 
-use isosceles_tests::model::{action, answer, category, clarify_with, converse, scaffold};
+use isosceles_tests::model::{Model, action, answer, category, clarify_with, converse, route, scaffold};
 use serde_json::json;
 
 use crate::desk::Desk;
-use crate::{assert_omits, assert_says, audit};
+use crate::{assert_omits, assert_says, audit, quick};
 
 #[test]
 fn every_way_in_gets_one_reply_and_nothing_else_gets_any() {
@@ -172,4 +172,15 @@ fn another_bot_starts_no_exchange() {
     desk.wait_for("the rival to answer", || desk.rival_posts() >= 2);
     desk.mention("member", Some("general"), "second");
     assert_eq!(desk.model.calls().into_iter().map(|call| call.directive).collect::<Vec<_>>(), ["first", "second"]);
+}
+
+#[test]
+fn a_change_to_a_proposed_creation_is_taught_as_a_new_proposal() {
+    let model = Model::routed(|_| route("change"), |_| scaffold("Band", &["gigs"]));
+    let stack = quick(&model).start();
+    let teaches = |words| {
+        stack.mention("operator", None, words);
+        model.calls().pop().unwrap().prompt().contains("rather name that Lake")
+    };
+    assert_eq!(["a wing", "call it Choir", "rename #rules to laws"].map(teaches), [false, true, false]);
 }

@@ -7,10 +7,10 @@ use isosceles_tests::model::{Model, PROMPT_TOKENS};
 use serde_json::{Value, json};
 
 use super::{Process, clock, ends, json_lines};
-use crate::{Stack, WING, assert_one_wing, assert_says, literal_model, quick};
+use crate::{Builder, Stack, WING, assert_one_wing, assert_says, literal_model, quick};
 
-fn observed(model: &Model) -> Stack {
-    quick(model).env("ISOSCELES_HTTP__LISTEN", "127.0.0.1:0").env("ISOSCELES_LOG__FORMAT", "json").start()
+fn observed(model: &Model) -> Builder {
+    quick(model).env("ISOSCELES_HTTP__LISTEN", "127.0.0.1:0").env("ISOSCELES_LOG__FORMAT", "json")
 }
 
 fn address(stack: &Stack, part: &str) -> String {
@@ -37,7 +37,7 @@ fn becomes(stack: &Stack, part: &str, healthy: bool, says: &str) {
 #[test]
 fn fastclock_is_healthy_with_its_gateway_and_ledger_whatever_the_slow_side_does() {
     let model = literal_model();
-    let stack = observed(&model);
+    let stack = observed(&model).unaudited().start();
     stack.kill("slowclock");
     stack.kill("nats");
     becomes(&stack, "fastclock", true, "no work queue");
@@ -54,7 +54,7 @@ fn fastclock_is_healthy_with_its_gateway_and_ledger_whatever_the_slow_side_does(
 #[test]
 fn slowclock_is_healthy_with_nats_while_its_model_loads() {
     let model = literal_model();
-    let stack = observed(&model);
+    let stack = observed(&model).start();
     model.set_outage(Some(503));
     becomes(&stack, "slowclock", true, "still loading");
     stack.kill("nats");
@@ -71,7 +71,7 @@ fn slowclock_is_healthy_with_nats_while_its_model_loads() {
 #[test]
 fn metrics_count_what_happened_and_serve_all_that_the_dashboard_and_the_manual_name() {
     let model = literal_model();
-    let stack = observed(&model);
+    let stack = observed(&model).start();
     stack.say("operator", WING);
     stack.say("member", WING);
     tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap().block_on(async {
@@ -118,7 +118,7 @@ fn names(text: &str) -> BTreeSet<String> {
 #[test]
 fn json_logs_follow_a_directive_through_both_clocks_and_stay_json_to_the_end() {
     let model = literal_model();
-    let stack = observed(&model);
+    let stack = observed(&model).start();
     stack.say("operator", WING);
     let directive = stack.events("requested")[0]["directive"].clone();
     assert!(directive.is_number());

@@ -7,8 +7,8 @@ use isosceles_shared::{Change, Code, DirectiveId, Millis, Reason, Step, ThingId,
 use super::World;
 use super::promises::Sent;
 
-/// Within the settling time. A write that lands later than that is a documented way to a duplicate.
-const LATE_MAX: Millis = 4000;
+/// Within the settling time, less what a jump of the clock can take off it. A later write would be made twice.
+const LATE_MAX: Millis = 3000;
 
 impl World {
     pub(super) fn write(&mut self, write: &Write, gated: bool) {

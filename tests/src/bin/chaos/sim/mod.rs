@@ -32,10 +32,11 @@ const BROKEN_SHOWN: usize = 10;
 pub type Tally = BTreeMap<&'static str, u64>;
 
 /// Everything that a run can meet. A long enough series of runs has to meet each.
-const FAULTS: [&str; 29] = [
+const FAULTS: [&str; 30] = [
     "bus: a request or answer is lost",
     "bus: an answer comes twice",
     "bus: an answer nobody asked for",
+    "clock: it jumps",
     "disk: a write is lost",
     "disk: a write is torn",
     "disk: death after a sync",
@@ -69,6 +70,8 @@ type Happening = Box<dyn FnOnce(&mut World)>;
 struct World {
     random: Rng,
     now: Millis,
+    /// How far the agent's clock is ahead.
+    skew: i64,
     /// By time, and then in the order of their making.
     agenda: BTreeMap<(Millis, u64), Happening>,
     planned: u64,
@@ -119,10 +122,11 @@ impl World {
     fn new(seed: u64) -> Self {
         let (agenda, tally, disk, queued, buttons, uttered, truth) = Default::default();
         let (random, discord) = (Rng::with_seed(seed), Discord::new());
-        let (now, planned, malice, process, life) = (BEGINNING, 0, 0, None, 0);
+        let (now, skew, planned, malice, process, life) = (BEGINNING, 0, 0, 0, None, 0);
         Self {
             random,
             now,
+            skew,
             agenda,
             planned,
             malice,
@@ -153,6 +157,10 @@ impl World {
             let scale = if self.random.u8(..20) == 0 { 100_000_000 } else { self.pick(&[100, 1000, 3000, 10_000]) };
             time += self.random.u64(..scale);
             self.after(time, Self::act);
+        }
+        if self.strikes("clock: it jumps") {
+            let (when, skew) = (self.random.u64(..=time), self.pick(&[-3_600_000, -2000, 2000, 3_600_000, 90_000_000]));
+            self.after(when, move |world| world.skew = skew);
         }
         self.after(time + 30_000, |world| world.malice = 0);
         self.settle()?;

@@ -95,9 +95,10 @@ impl World {
     /// As fastclock's engine does it: inputs, a poll, the sync, and only then the effects.
     pub(super) fn turn(&mut self) {
         let Some(mut process) = self.process.take() else { return };
-        std::mem::take(&mut process.inbox).into_iter().for_each(|input| process.agent.handle(self.now, input));
-        let batch = process.agent.poll(self.now);
-        process.wake = batch.wake;
+        let clock = self.now.saturating_add_signed(self.skew);
+        std::mem::take(&mut process.inbox).into_iter().for_each(|input| process.agent.handle(clock, input));
+        let batch = process.agent.poll(clock);
+        process.wake = batch.wake.map(|wake| self.now + wake.saturating_sub(clock));
         if !batch.records.is_empty() {
             let faults = [
                 ("disk: a write is lost", 0.0),
