@@ -80,8 +80,13 @@ impl<'a> Background<'a> {
                     .to_owned()
             }),
         ];
-        let notes = self.documents.first().map(|document| format!("Notes on: {}", short(&document.title)));
+        let notes = self.topic().map(|title| format!("Notes on: {}", short(title)));
         lines.into_iter().flatten().chain(turn.into_iter().flatten()).chain(notes).collect()
+    }
+
+    /// The first document's title. While a plan waits, it would make a follow-up look like a question.
+    pub fn topic(&self) -> Option<&'a str> {
+        self.documents.first().filter(|_| !self.has_proposed()).map(|document| document.title.as_str())
     }
 
     pub fn has_proposed(&self) -> bool {

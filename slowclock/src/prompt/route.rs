@@ -19,7 +19,7 @@ impl Prompt {
         let new =
             labelled("New", literals.channels.iter().filter(is_new).take(NEW_NAMES_MAX).map(|name| format!("#{name}")));
         let notes = lines(map.background.outline().into_iter().chain(exists(&map)).chain(new).collect());
-        let examples = EXAMPLES.iter().chain(map.background.documents.first().map(|_| &WITH_NOTES));
+        let examples = EXAMPLES.iter().chain(map.background.topic().map(|_| &WITH_NOTES));
         let examples = examples.map(|(request, kind)| (*request, json!({"kind": kind}).to_string()));
         let messages = teach(SYSTEM.to_owned(), examples, notes + &request(context));
         let left = context_tokens.saturating_sub(tokens(&messages) as u32);

@@ -14,10 +14,18 @@ fn only_a_few_lines_differ_and_none_can_pass_for_a_request() {
     let (mut bare, mut full) = (route(&context("hello", 0)), route(&chat("hi", 100, items)));
     assert_eq!(bare.pop().unwrap().content, "Request: hello");
     let last = full.pop().unwrap().content;
-    assert!(full.starts_with(&bare) && full.len() == bare.len() + 2);
+    assert_eq!(bare, full);
     let starts: Vec<_> = last.lines().map(|line| &line[..5]).collect();
-    assert_eq!(starts, ["Tasks", "Tools", "They ", "You p", "Notes", "Reque"]);
+    assert_eq!(starts, ["Tasks", "Tools", "They ", "You p", "Reque"]);
     assert!(last.len() < 700 && !last.contains("OUTSIDE") && !last.contains("<|im_end|>"), "{last}");
+}
+
+#[test]
+fn a_documents_title_is_shown_unless_a_plan_waits() {
+    let shows = |skipped| {
+        route(&chat("hi", 1, background("Bees").split_off(skipped))).pop().unwrap().content.contains("Notes on: Bees")
+    };
+    assert_eq!([shows(0), shows(1)], [false, true]);
 }
 
 #[test]
