@@ -80,6 +80,10 @@ impl MessageId {
 }
 
 impl InteractionId {
+    pub fn earlier_by(self, time: Millis) -> Self {
+        Self(self.0.saturating_sub(time << TIME_SHIFT))
+    }
+
     /// For a directive that nobody sent through Discord. It sorts among Discord's ids of that time.
     pub fn minted(time: Millis, directive: DirectiveId) -> Self {
         Self(MessageId::at(time).0 | (directive.0 % (1 << TIME_SHIFT)))

@@ -138,8 +138,13 @@ impl Book {
             }
             _ => return,
         };
-        self.heard = self.heard.split_off(&InteractionId(MessageId::at(at.saturating_sub(2 * LATE_MAX)).0));
         self.heard.insert(id);
+        self.heard = self.heard.split_off(&self.horizon());
+    }
+
+    /// What is older counts as dealt with. It goes by Discord's clock, so that a jump of ours changes nothing.
+    fn horizon(&self) -> InteractionId {
+        self.heard.last().map_or(InteractionId(0), |newest| newest.earlier_by(2 * LATE_MAX))
     }
 
     fn forget_old(&mut self, now: Millis) {
@@ -214,7 +219,7 @@ impl Book {
     }
 
     pub(crate) fn knows(&self, interaction: InteractionId) -> bool {
-        self.origins.contains_key(&interaction) || self.heard.contains(&interaction)
+        self.origins.contains_key(&interaction) || self.heard.contains(&interaction) || interaction < self.horizon()
     }
 
     /// Earliest first.

@@ -12,6 +12,9 @@ use super::list::{List, Stop};
 use super::refer::existing;
 use crate::prompt::Literals;
 
+/// A few first words, which may be a little off.
+const POINTER_CHARS_MAX: usize = 40;
+
 impl List<'_> {
     pub fn add_content(&mut self, content: &Content) -> Result<(), Stop> {
         match content {
@@ -73,6 +76,12 @@ impl List<'_> {
         let source = match text {
             Text::Written(text) => Source::Written(text.trim().to_owned()),
             Text::Quote { quote } => self.spelled_out(text).map(|_| Source::Quote(*quote))?,
+            // A small model puts its own prose here. As that, it waits for a click.
+            Text::Rest { rest }
+                if rest.chars().count() > POINTER_CHARS_MAX && spelled_out(text, self.context).is_none() =>
+            {
+                Source::Written(rest.trim().to_owned())
+            }
             Text::Rest { rest } => Source::Rest(rest.clone()),
         };
         Ok(proto::Text { source: Some(source) })

@@ -111,9 +111,10 @@ impl<'a> Background<'a> {
     pub fn text(&self, outside_tokens: usize) -> String {
         let tasks = self.tasks.iter().map(|task| format!("{}: {}", task.handle, task.line));
         let schedules = self.schedules.iter().map(|schedule| format!("{}: {}", schedule.handle, schedule.line));
+        let newest = self.documents.iter().map(|it| &it.date).filter(|date| !date.is_empty()).max();
         let parts = [
             listed("Projects and links", self.ecosystem.iter().copied().cloned()),
-            listed("Documents", self.documents.iter().copied().map(document)),
+            listed("Documents", self.documents.iter().map(|it| document(it, Some(&it.date) == newest))),
             listed("Tasks", tasks),
             listed("Schedules", schedules),
             listed("Tools", self.tools.iter().map(Tool::line)),
@@ -149,11 +150,12 @@ fn listed(heading: &str, entries: impl Iterator<Item = String>) -> Vec<String> {
     if entries.is_empty() { entries } else { [vec![format!("{heading}:")], entries].concat() }
 }
 
-fn document(Document { handle, title, date, summary, passage }: &Document) -> String {
+fn document(Document { handle, title, date, summary, passage }: &Document, is_newest: bool) -> String {
+    let mark = if is_newest { ", the newest" } else { "" };
     let join = |parts: [&String; 2], between| {
         parts.into_iter().map(|part| part.trim()).filter(|part| !part.is_empty()).collect::<Vec<_>>().join(between)
     };
-    format!("{handle} ({}): {}", join([title, date], ", "), join([summary, passage], " | "))
+    format!("{handle} ({}{mark}): {}", join([title, date], ", "), join([summary, passage], " | "))
 }
 
 fn example(Example { text, done, praised, feedback, .. }: &Example) -> String {

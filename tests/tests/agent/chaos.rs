@@ -19,6 +19,11 @@ fn no_simulated_run_breaks_a_promise_and_every_fault_fires() {
 }
 
 #[test]
+fn a_message_that_comes_again_hours_later_is_not_answered_again() {
+    assert!(chaos("simulation --from 2148 --runs 1").contains("1 runs, 0 with"));
+}
+
+#[test]
 fn a_seed_replays_exactly() {
     let [first, again, other] = [7, 7, 8].map(|seed| chaos(&format!("simulation --from {seed} --runs 20 --ledger")));
     assert!(first == again && first != other);
@@ -26,7 +31,8 @@ fn a_seed_replays_exactly() {
 
 #[test]
 fn no_damaged_input_breaks_a_parser() {
-    assert!(chaos("parsers --runs 1000").contains("1000 inputs"));
+    let printed = chaos("parsers --runs 1000");
+    assert!(printed.contains("1000 inputs") && !printed.contains(" 0\n"), "{printed}");
 }
 
 #[test]

@@ -223,3 +223,12 @@ fn an_id_of_any_size_leaves_a_ledger_that_opens() {
     desk.restart();
     audit::check(&desk);
 }
+
+#[test]
+fn prose_in_the_place_of_the_operators_first_words_is_previewed_as_the_models() {
+    let (desk, prose) = (Desk::new(), "The newest devlog tells of a playtest with three islands.");
+    let card = desk.tell("/post sum it up in #random", json!({"post": "random", "text": {"rest": prose}}));
+    assert_says(&card.text(), &[prose, "[Apply]"]);
+    let card = desk.tell("/post sum it up in #random", json!({"post": "random", "text": {"rest": "The newest"}}));
+    assert_says(&card.text(), &["BAD_REFERENCE"]);
+}

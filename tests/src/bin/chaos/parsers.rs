@@ -2,7 +2,6 @@
 
 use std::fs;
 use std::io::{BufRead, BufReader, Write};
-use std::path::Path;
 use std::process::{ChildStdin, ChildStdout, Stdio};
 
 use fastclock_context::Sources;
@@ -45,7 +44,7 @@ const DOCUMENTS: [&str; 2] = [
     "+++\ntitle = \"Tides\"\ndate = 2026-12-18\npublic = true\n+++\n# Tides\n\nText with [a link](x).\n",
 ];
 const SERVERS: &str = r#"{"mcpServers": {"Git": {"command": "git", "args": ["${HOME:-/}", "$${x}"], // note
-"env": {"A": "${env:NOTHING_OF_THE_KIND:-b}"},}, "web": {"url": "https://tools.example/mcp", "headers": {"K": "v"}}}}"#;
+"env": {"A": "${NOTHING_OF_THE_KIND:-b}"},}, "web": {"url": "https://tools.example/mcp", "headers": {"K": "v"}}}}"#;
 const SCHEMA: &str = r##"{"type":"object","properties":{"a":{"$ref":"#/$defs/a"},"b":{"anyOf":[{"enum":[1,"x"]},{"type":["array","null"],"items":{"$ref":"#"}}]}},"required":["a"],"$defs":{"a":{"type":"string"}}}"##;
 
 struct Bench {
@@ -160,10 +159,9 @@ impl Bench {
     }
 
     fn servers(&mut self) -> bool {
-        self.file("mcp.json", &[SERVERS]);
-        let settings = self.dir.path().join("isosceles.toml");
-        fs::write(&settings, "tools.file = \"mcp.json\"").expect("room on the disk");
-        Config::load(Some(Path::new(&settings))).is_ok_and(|config| config.tool_servers().is_ok())
+        let (servers, settings) = (self.file("mcp.json", &[SERVERS]), self.dir.path().join("isosceles.toml"));
+        fs::write(&settings, format!("tools.file = {}", json!(servers))).expect("room on the disk");
+        Config::load(Some(&settings)).is_ok_and(|config| config.tool_servers().is_ok())
     }
 
     /// Whatever is read of a damaged ledger is a start of the sound one.
