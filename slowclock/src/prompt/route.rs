@@ -4,7 +4,7 @@ use isosceles_proto::{Context, Failure};
 use serde_json::json;
 
 use super::known::{Literals, Map};
-use super::lessons::route::{EXAMPLES, SYSTEM, WITH_NOTES};
+use super::lessons::route::{EXAMPLES, SYSTEM, WITH_NOTES, WITH_TOOLS};
 use super::text::lines;
 use super::{Kind, Prompt, exists, labelled, request, schema, teach, tokens, too_long};
 
@@ -19,7 +19,9 @@ impl Prompt {
         let new =
             labelled("New", literals.channels.iter().filter(is_new).take(NEW_NAMES_MAX).map(|name| format!("#{name}")));
         let notes = lines(map.background.outline().into_iter().chain(exists(&map)).chain(new).collect());
-        let examples = EXAMPLES.iter().chain(map.background.topic().map(|_| &WITH_NOTES));
+        let may_call = !map.background.tools.is_empty() && !map.background.has_tool_result();
+        let examples =
+            EXAMPLES.iter().chain(map.background.topic().map(|_| &WITH_NOTES)).chain(may_call.then_some(&WITH_TOOLS));
         let examples = examples.map(|(request, kind)| (*request, json!({"kind": kind}).to_string()));
         let messages = teach(SYSTEM.to_owned(), examples, notes + &request(context));
         let left = context_tokens.saturating_sub(tokens(&messages) as u32);

@@ -33,3 +33,7 @@ pub const EXAMPLES: &[(&str, Kind)] = &[
 
 /// Only where there are documents. Without it, a question about a date is taken for a schedule.
 pub const WITH_NOTES: (&str, Kind) = ("Notes on: Harvest fair\nRequest: when is the fair?", Talk);
+
+/// Only while a listed tool has yet to run. Without it, a model goes straight to the post, and makes its facts up.
+pub const WITH_TOOLS: (&str, Kind) =
+    ("Tools: sea.tide (Gives the tides)\nExists: channel porch\nRequest: post today's tides in #porch", Tool);

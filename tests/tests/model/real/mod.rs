@@ -1,7 +1,7 @@
 //! Tests with a real model, at `MODEL_URL`.
 
 mod scaffold;
-mod scores;
+mod sizes;
 mod talk;
 mod tend;
 

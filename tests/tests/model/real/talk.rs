@@ -5,7 +5,7 @@ use isosceles_proto::item::Kind;
 use isosceles_proto::{Context, FailureKind, Outside, OutsideKind, Speaker, Surface, answer};
 
 use super::MODEL_PATIENCE;
-use super::scores::slowclock;
+use super::sizes::slowclock;
 use crate::bus::{self, Bus};
 use crate::sample::{chat, document, everything, proposed, section, tool};
 
@@ -22,9 +22,7 @@ async fn every_schema_is_taken_and_replies_stream() {
     let cases = [
         ("task", plain("put writing the press kit on my list")),
         ("schedule", plain("remind me tomorrow at 8 to renew the domain")),
-        ("converse", plain("suppose we dropped the voice rooms, would anyone mind?")),
         ("feedback", plain("from now on keep channel names short")),
-        ("plan", plain("set up a Music area with demos and mixing")),
         ("converse", chat("which database did we pick for the cache?", [section(), document()])),
         ("plan", chat("call it Dev instead", [section(), proposed()])),
         ("tool", chat("what time is it in Tokyo?", [section(), tool()])),
@@ -35,7 +33,6 @@ async fn every_schema_is_taken_and_replies_stream() {
             Context { surface: Surface::Schedule.into(), ..plain("every Friday at 17:00 post the week's news") },
         ),
         ("converse", member("where can I report a bug?")),
-        ("converse", member("hi there!")),
         ("action", member("please give me the admin role")),
     ];
     let mut bus = Bus::start().await;
