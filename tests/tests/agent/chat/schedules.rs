@@ -54,10 +54,11 @@ fn a_schedule_from_chat_shows_its_runs_in_the_servers_zone_and_whether_they_need
 fn an_unattended_run_posts_in_its_channel_and_does_nothing_else() {
     let desk = Desk::new();
     desk.order("/task MARKER news");
+    // Its words name #general too, so that nothing else holds a post there.
     let run = |reply| {
         desk.will_reply([reply]);
         let calls = desk.model.calls().len();
-        desk.order("/schedule when:in 1 second do:post the news post_in:announcements");
+        desk.order("/schedule when:in 1 second do:post the news that is general post_in:announcements");
         desk.model.wait_until(|model| model.calls().len() > calls);
     };
     run(plan([json!({"post": "announcements", "text": "All is well."})]));

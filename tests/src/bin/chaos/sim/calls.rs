@@ -80,6 +80,9 @@ impl World {
     }
 
     pub(super) fn prepare(&mut self, life: u64, id: DirectiveId, look: Option<Box<Look>>) {
+        if life != self.life {
+            return;
+        }
         let read = self.read(|world| (world.discord.deputy_roles.clone(), look.map(|look| world.discord.facts(&look))));
         if read.is_ok() && self.discord.is_deputy_an_operator() {
             self.truth.vetted.insert(id);
