@@ -49,7 +49,8 @@ pub fn run() {
 
 fn prompt(name: &str, server: &Path) {
     let model = std::env::var("MODEL_URL").expect("MODEL_URL names a model server; `make bench` starts one");
-    let builder = || Stack::builder().model(&model).server(server).env("ISOSCELES_MODEL__MAX_TOKENS", "1");
+    // Enough for the routing call to finish, so that both prompts are counted.
+    let builder = || Stack::builder().model(&model).server(server).env("ISOSCELES_MODEL__MAX_TOKENS", "16");
     let [command, chat] = ["/scaffold ", ""].map(|command| {
         let stack = builder().start();
         stack.say("operator", &format!("{command}{DIRECTIVE}"));
