@@ -16,7 +16,7 @@ help:
 	@echo 'make dist         pack the binaries, systemd units and manual into dist/  [PROFILE=…]'
 	@echo 'make lint         rustfmt, clippy, shellcheck and the Python checks'
 	@echo 'make bench        measure times, prompt sizes and memory  [ONLY=…]'
-	@echo 'make chaos        kill, flood and simulate, for about an hour  [ONLY=… ARGS=…]'
+	@echo 'make chaos        kill, flood and simulate, for over an hour  [ONLY=… ARGS=…]'
 	@echo 'make eval         score a model  [MODEL_URL=… MODEL=… RANDOM=seed ARGS=… PROFILE=…]'
 
 demo: nats release

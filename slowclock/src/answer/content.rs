@@ -101,7 +101,11 @@ pub fn spelled_out(text: &Text, context: &Context) -> Option<String> {
     let found = match text {
         Text::Written(text) => text.as_str(),
         Text::Quote { quote } => Literals::of(context).quotes.get((*quote as usize).checked_sub(1)?)?,
-        Text::Rest { rest } => &context.text[context.text.find(rest.trim()).filter(|_| !rest.trim().is_empty())?..],
+        // In any case, as the fast clock finds it.
+        Text::Rest { rest } => {
+            let start = context.text.to_ascii_lowercase().find(&rest.trim().to_ascii_lowercase());
+            &context.text[start.filter(|_| !rest.trim().is_empty())?..]
+        }
     };
     Some(found.trim().to_owned())
 }

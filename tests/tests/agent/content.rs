@@ -231,4 +231,7 @@ fn prose_in_the_place_of_the_operators_first_words_is_previewed_as_the_models() 
     assert_says(&card.text(), &[prose, "[Apply]"]);
     let card = desk.tell("/post sum it up in #random", json!({"post": "random", "text": {"rest": "The newest"}}));
     assert_says(&card.text(), &["BAD_REFERENCE"]);
+    let words = format!("/post in #random: {} Bring a boat.", prose.to_lowercase());
+    desk.tell(&words, json!({"post": "random", "text": {"rest": prose}}));
+    assert_says(&desk.events("normalized").pop().unwrap().to_string(), &["Bring a boat."]);
 }
