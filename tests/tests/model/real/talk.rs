@@ -22,6 +22,7 @@ async fn every_schema_is_taken_and_replies_stream() {
     let cases = [
         ("task", plain("put writing the press kit on my list")),
         ("schedule", plain("remind me tomorrow at 8 to renew the domain")),
+        ("converse", plain("suppose we dropped the voice rooms, would anyone mind?")),
         ("feedback", plain("from now on keep channel names short")),
         ("converse", chat("which database did we pick for the cache?", [section(), document()])),
         ("plan", chat("call it Dev instead", [section(), proposed()])),
@@ -33,6 +34,7 @@ async fn every_schema_is_taken_and_replies_stream() {
             Context { surface: Surface::Schedule.into(), ..plain("every Friday at 17:00 post the week's news") },
         ),
         ("converse", member("where can I report a bug?")),
+        ("converse", member("hi there!")),
         ("action", member("please give me the admin role")),
     ];
     let mut bus = Bus::start().await;
