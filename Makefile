@@ -15,7 +15,7 @@ help:
 	@echo 'make test-install test the archive and cargo install, outside the checkout  [PROFILE=…]'
 	@echo 'make dist         pack the binaries, systemd units and manual into dist/  [PROFILE=…]'
 	@echo 'make lint         rustfmt, clippy, shellcheck and the Python checks'
-	@echo 'make bench        measure times, prompt sizes and memory  [ONLY=…]'
+	@echo 'make bench        measure us, beside discord.py and nanobot  [ONLY=… JSON=… MODEL_URL=… ARGS=…]'
 	@echo 'make chaos        kill, flood and simulate, for over an hour  [ONLY=… ARGS=…]'
 	@echo 'make eval         score a model  [MODEL_URL=… MODEL=… RANDOM=seed ARGS=… PROFILE=…]'
 
@@ -54,7 +54,7 @@ lint:
 	$(WITH_TOOLS) tests/judges/lint
 
 bench: nats release
-	scripts/with-model cargo run --release --bin bench -- $(ONLY)
+	scripts/with-model cargo run --release --bin bench -- $(ONLY) $(ARGS) $(if $(JSON),--json $(JSON))
 
 chaos: nats release
 	for part in $(or $(ONLY),simulation parsers kills flood); do cargo run --release --bin chaos -- $$part $(ARGS) || exit; done

@@ -86,3 +86,12 @@ serve_model() {
     await llama-server "$log" 600 answers "http://127.0.0.1:$port/health"
     export MODEL_URL=http://127.0.0.1:$port/v1
 }
+
+# python_env FOLDER REQUIREMENTS: makes a Python environment with exactly those, unless it is there.
+python_env() {
+    ! cmp -s "$2" "$1/requirements.txt" || return 0
+    say "Installing $2 into $1"
+    python3 -m venv --clear "$1" || die "this needs Python 3.11 or later, with its venv module (python3-venv on Debian)."
+    "$1/bin/pip" install --quiet --disable-pip-version-check --requirement "$2"
+    cp "$2" "$1/requirements.txt"
+}

@@ -249,6 +249,10 @@ impl Model {
         self.shared.record.borrow().calls.clone()
     }
 
+    pub fn forget_calls(&self) {
+        self.shared.record.send_modify(|record| record.calls.clear());
+    }
+
     pub fn in_flight(&self) -> usize {
         self.shared.record.borrow().in_flight
     }

@@ -7,7 +7,7 @@ use axum::{Json, Router};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::meddle::MAX_BURST;
+use super::meddle::{MAX_BURST, settled};
 use super::{Done, Switch, find, talk};
 use crate::state::Sandbox;
 use crate::world::{Guest, Person};
@@ -28,9 +28,11 @@ struct Flood {
     /// How many take turns: the person, and then members who join for it.
     #[serde(default)]
     authors: usize,
+    /// A command to follow them. All then goes out in one piece, so its timing tells how fast the bot reads.
+    then: Option<talk::Say>,
 }
 
-async fn flood(State(sandbox): State<Sandbox>, Json(Flood { say, count, authors }): Json<Flood>) -> Done {
+async fn flood(State(sandbox): State<Sandbox>, Json(Flood { say, count, authors, then }): Json<Flood>) -> Done {
     if count > MAX_BURST {
         return Err(anyhow!("a flood is at most {MAX_BURST} messages").into());
     }
@@ -44,9 +46,13 @@ async fn flood(State(sandbox): State<Sandbox>, Json(Flood { say, count, authors 
             talk::say_as(&mut state.world, user, &say.numbered(index + 1))
         })?);
         // The gateway and the bot's requests are served on this same thread.
-        tokio::task::yield_now().await;
+        if then.is_none() {
+            tokio::task::yield_now().await;
+        }
     }
-    Ok(Json(json!(ids)))
+    let Some(command) = then else { return Ok(Json(json!(ids))) };
+    let id = sandbox.write(|state| talk::say(&mut state.world, &command))?;
+    Ok(Json(json!(settled(&sandbox, id).await)))
 }
 
 async fn rival(State(sandbox): State<Sandbox>, Json(Switch { enabled }): Json<Switch>) -> Json<Value> {

@@ -79,25 +79,28 @@ async fn burst(State(sandbox): State<Sandbox>, Json(Burst { say, count, in_turn 
     if count > MAX_BURST || !say.text.starts_with('/') {
         return Err(anyhow!("a burst is at most {MAX_BURST} slash commands").into());
     }
-    let settled = |id: Id| {
-        sandbox.wait(ACK_PATIENCE, move |state| {
-            let found = state.world.interactions.get(&id).filter(|found| found.ack.is_some() || found.is_missed());
-            found.map(|found| timing(&state.world, found))
-        })
-    };
     let (mut ids, mut timings) = (Vec::new(), Vec::new());
     for number in 1..=count {
         let say = say.numbered(number);
         let id = sandbox.write(|state| talk::say(&mut state.world, &say))?;
         if in_turn {
-            settled(id).await;
+            settled(&sandbox, id).await;
         }
         ids.push(id);
     }
     for id in ids {
-        timings.push(settled(id).await);
+        timings.push(settled(&sandbox, id).await);
     }
     Ok(Json(json!(timings)))
+}
+
+/// An interaction's timing, once it has been acknowledged or missed.
+pub(super) async fn settled(sandbox: &Sandbox, id: Id) -> Option<Value> {
+    let timing = |state: &crate::state::State| {
+        let found = state.world.interactions.get(&id).filter(|found| found.ack.is_some() || found.is_missed());
+        found.map(|found| timing(&state.world, found))
+    };
+    sandbox.wait(ACK_PATIENCE, timing).await
 }
 
 async fn deliver(State(sandbox): State<Sandbox>, Path(id): Path<Id>) -> Done {

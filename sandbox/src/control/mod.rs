@@ -202,6 +202,7 @@ async fn status(State(sandbox): State<Sandbox>) -> Json<Value> {
             "second_token": state.world.second_token,
             "nats_url": state.processes.nats_url(), "processes": state.processes.report(),
             "gateway": {"connected": sessions.connected(), "identifies": sessions.identifies, "resumes": sessions.resumes},
+            "identified_us": sessions.identified_us,
             "turned_away": sessions.turned_away, "rival_posts": state.world.rival.posts,
             "bus": state.traffic.report(),
         }))

@@ -14,6 +14,7 @@ use axum::response::{IntoResponse, Response};
 pub use conditions::Conditions;
 use flate2::Compression;
 use flate2::write::ZlibEncoder;
+use futures_util::{SinkExt, stream};
 use protocol::{Close, Connection};
 use serde::Deserialize;
 use serde_json::json;
@@ -74,23 +75,16 @@ async fn serve(sandbox: Sandbox, options: Options, mut socket: WebSocket) {
     let compressed = options.compress.as_deref() == Some("zlib-stream");
     let mut zlib = compressed.then(|| ZlibEncoder::new(Vec::new(), Compression::fast()));
     let (link, mut orders) = tokio::sync::mpsc::unbounded_channel();
-    let mut connection = Connection::new(link);
+    let (mut connection, mut due) = (Connection::new(link), Vec::new());
     let (heartbeat, mut muted) = (sandbox.read(|state| state.world.conditions.heartbeat()), false);
     connection.send(10, json!({"heartbeat_interval": heartbeat.as_millis() as u64}));
     let end = loop {
         tokio::select! {
-            Some(order) = orders.recv() => match order {
-                Order::Mute => muted = true,
-                Order::Send(..) if muted => {}
-                Order::Send(text, stamp) => {
-                    let Ok(frame) = frame(&text, zlib.as_mut()) else { break End::Broken };
-                    stamp.map(|stamp| stamp.set(Instant::now()));
-                    if socket.send(frame).await.is_err() {
-                        break End::Broken;
-                    }
+            1.. = orders.recv_many(&mut due, usize::MAX) => {
+                if let Err(end) = obey(std::mem::take(&mut due), &mut socket, zlib.as_mut(), &mut muted).await {
+                    break end;
                 }
-                Order::Close(code) => break code.map_or(End::Broken, |code| End::Refused(Close(code, ""))),
-            },
+            }
             incoming = socket.recv() => match incoming {
                 Some(Ok(Message::Close(Some(frame)))) if matches!(frame.code, 1000 | 1001) => break End::LoggedOut,
                 Some(Ok(Message::Close(_)) | Err(_)) | None => break End::Broken,
@@ -113,8 +107,35 @@ async fn serve(sandbox: Sandbox, options: Options, mut socket: WebSocket) {
     match end {
         End::Refused(reason) => close(socket, reason).await,
         // This sends the answer to a client's close frame, if one is due.
-        End::Broken | End::LoggedOut => drop(futures_util::SinkExt::flush(&mut socket).await),
+        End::Broken | End::LoggedOut => drop(socket.flush().await),
     }
+}
+
+/// All that is due is compressed before any of it is stamped and written, so that a burst times the bot and not us.
+async fn obey(
+    orders: Vec<Order>,
+    socket: &mut WebSocket,
+    mut zlib: Option<&mut ZlibEncoder<Vec<u8>>>,
+    muted: &mut bool,
+) -> Result<(), End> {
+    let (mut frames, mut stamps, mut end) = (Vec::new(), Vec::new(), Ok(()));
+    for order in orders {
+        match order {
+            Order::Mute => *muted = true,
+            Order::Send(..) if *muted => {}
+            Order::Send(text, stamp) => {
+                frames.push(Ok(frame(&text, zlib.as_deref_mut()).map_err(|_| End::Broken)?));
+                stamps.extend(stamp);
+            }
+            Order::Close(code) => {
+                end = Err(code.map_or(End::Broken, |code| End::Refused(Close(code, ""))));
+                break;
+            }
+        }
+    }
+    let now = Instant::now();
+    stamps.iter().for_each(|stamp| _ = stamp.set(now));
+    socket.send_all(&mut stream::iter(frames)).await.map_err(|_| End::Broken).and(end)
 }
 
 fn frame(text: &str, zlib: Option<&mut ZlibEncoder<Vec<u8>>>) -> std::io::Result<Message> {

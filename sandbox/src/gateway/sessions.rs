@@ -8,7 +8,7 @@ use serde_json::Value;
 use tokio::sync::mpsc::UnboundedSender;
 
 use super::intent;
-use crate::world::{Id, secret};
+use crate::world::{Id, now_us, secret};
 
 const RESUMABLE_FOR: Duration = Duration::from_secs(180);
 const BACKLOG: usize = 5000;
@@ -113,6 +113,8 @@ pub struct Sessions {
     /// When each identify or resume was closed on purpose, in Unix microseconds.
     pub turned_away: Vec<u64>,
     pub last_identify: Option<Instant>,
+    /// The same, in Unix microseconds.
+    pub identified_us: u64,
     /// The last identify or resume.
     pub last_login: Option<Instant>,
     /// While this is set, new connections get no answer.
@@ -125,7 +127,7 @@ impl Sessions {
     pub fn open(&mut self, intents: u64, shard: Shard, link: Link) -> (String, &mut Session) {
         self.identifies += 1;
         self.awaited = false;
-        self.last_identify = Some(Instant::now());
+        (self.last_identify, self.identified_us) = (Some(Instant::now()), now_us());
         self.last_login = self.last_identify;
         let id = secret();
         let session = Session { intents, shard, seq: 0, backlog: VecDeque::new(), link: Ok(link) };

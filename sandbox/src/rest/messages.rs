@@ -10,7 +10,7 @@ use super::reply::{
 };
 use super::{Call, body};
 use crate::wire;
-use crate::world::permissions::{ATTACH, EMBED_LINKS, HISTORY, MANAGE_MESSAGES, POLLS, VIEW, has};
+use crate::world::permissions::{ADD_REACTIONS, ATTACH, EMBED_LINKS, HISTORY, MANAGE_MESSAGES, POLLS, VIEW, has};
 use crate::world::{Audit, Body, Channel, Guild, Id, Kind, Message, World, now_us};
 
 /// How long `enforce_nonce` remembers.
@@ -41,6 +41,14 @@ pub fn needed_for(body: &Body) -> u64 {
 pub fn channel(world: &World, id: Id, call: &Call) -> Answer {
     let (guild, channel, _) = find(world, id, call)?;
     Reply::ok(wire::channel(guild, channel))
+}
+
+/// PUT adds the bot's own reaction, and DELETE takes it back.
+pub fn react(world: &mut World, channel: Id, id: Id, emoji: &str, call: &Call) -> Answer {
+    let ((_, held), present) = (find_message(world, channel, id, call)?, call.method == "PUT");
+    require(!present || has(held, HISTORY | ADD_REACTIONS), MISSING_PERMISSIONS)?;
+    world.set_reaction(id, call.bot, emoji, present);
+    Reply::no_content()
 }
 
 /// Newest first, and without nonces, which Discord does not keep.

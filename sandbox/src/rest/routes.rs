@@ -74,6 +74,12 @@ pub fn route(State { world, faults, limits, .. }: &mut State, call: &Call) -> An
         ("DELETE", ["channels", channel, "messages", message]) => {
             messages::delete(world, id(channel)?, id(message)?, call)
         }
+        ("PUT" | "DELETE", ["channels", channel, "messages", message, "reactions", emoji, "@me"]) => {
+            messages::react(world, id(channel)?, id(message)?, emoji, call)
+        }
+        ("POST", ["channels", channel, "typing"]) => {
+            messages::find(world, id(channel)?, call).and_then(|_| Reply::no_content())
+        }
         _ => Err(Reply::plain(404)),
     }
 }

@@ -1,4 +1,4 @@
-//! People's reactions to messages.
+//! Reactions to messages.
 
 use serde_json::json;
 

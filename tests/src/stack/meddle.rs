@@ -1,5 +1,8 @@
 //! Making trouble: killing processes, faulting requests and editing the server by hand.
 
+use std::fs;
+use std::process::Command;
+
 use serde::Serialize;
 use serde_json::{Value, json};
 
@@ -95,6 +98,21 @@ impl Stack {
     #[track_caller]
     pub fn thaw(&self, part: &str) {
         self.post(&format!("processes/{part}/thaw"), json!({}));
+    }
+
+    /// Holds up the ledger's writer as a dead disk would, until the result is called. The model has to answer these
+    /// words the same each time: that answer is written to the same file, and opening a pipe waits for its reader.
+    pub fn hang_disk(&self, words: &str) -> impl FnOnce() + use<> {
+        self.say("operator", words);
+        let calls = self.events("model_call");
+        let hash = text(&calls.last().expect("an answer")["output_hash"]);
+        let pipe = self.dir.join(format!("ledger/payloads/{hash}.json"));
+        fs::remove_file(&pipe).expect("its file");
+        assert!(Command::new("mkfifo").arg(&pipe).status().is_ok_and(|status| status.success()));
+        self.send("operator", words);
+        self.wait_for("the answer", || self.events("model_call").len() > calls.len());
+        let read = pipe.with_extension("read");
+        move || drop(fs::rename(&pipe, &read).and_then(|()| fs::read(read)).expect("the pipe"))
     }
 
     /// None unless it is running.

@@ -130,6 +130,18 @@ impl Stack {
         command
     }
 
+    /// A command line such as `fastclock doctor`, with a token. Every address that it could dial is the sandbox's.
+    pub fn clock(&self, line: &str) -> Command {
+        let (mut words, status) = (line.split(' '), self.status());
+        let mut command = clean_command(&self.binaries.join(words.next().expect("a program")));
+        command.args(words).current_dir(&self.dir).env("ISOSCELES_LEDGER__DIR", self.dir.join("ledger"));
+        command.env("ISOSCELES_DISCORD__API_URL", &self.url).env("DISCORD_TOKEN", text(&status["token"]));
+        command.envs(status["second_token"].as_str().map(|token| ("DISCORD_GATED_TOKEN", token)));
+        command.env("ISOSCELES_NATS__URL", status["nats_url"].as_str().unwrap_or(&self.url.replace("http", "nats")));
+        command.env("ISOSCELES_MODEL__URL", format!("{}/v1", self.url));
+        command
+    }
+
     /// Reads from the control API, at a path such as `status`.
     #[track_caller]
     pub fn get(&self, path: &str) -> Value {

@@ -1,8 +1,5 @@
 //! Too much at once, a disk that hangs, and Discord at its most awkward.
 
-use std::fs;
-use std::process::Command;
-
 use isosceles_tests::stack::Effect;
 use serde_json::json;
 
@@ -12,14 +9,7 @@ use crate::{CREATE_CHANNEL, WING, assert_one_wing, assert_says, audit, literal_m
 fn while_the_disk_hangs_members_flood_in_vain_and_operators_are_acknowledged() {
     let model = literal_model();
     let stack = quick(&model).env("ISOSCELES_HTTP__LISTEN", "127.0.0.1:0").start();
-    stack.say("operator", WING);
-    // The same answer is written to the same file, and opening a pipe waits for its reader.
-    let hash = stack.events("model_call")[0]["output_hash"].as_str().unwrap().to_owned();
-    let pipe = stack.dir().join(format!("ledger/payloads/{hash}.json"));
-    fs::remove_file(&pipe).unwrap();
-    assert!(Command::new("mkfifo").arg(&pipe).status().unwrap().success());
-    stack.send("operator", WING);
-    stack.wait_for("the answer", || stack.events("model_call").len() == 2);
+    let mend = stack.hang_disk(WING);
 
     let entries = stack.ledger().len();
     stack.flood(None, "@Isosceles hello {n}", 1000, 50);
@@ -29,8 +19,7 @@ fn while_the_disk_hangs_members_flood_in_vain_and_operators_are_acknowledged() {
     assert_eq!(stack.ledger().len(), entries, "the disk did not hang");
     assert!(stack.metrics("fastclock").contains(r#"dropped_events_total{reason="flood"}"#));
 
-    let read = pipe.with_extension("read");
-    fs::rename(&pipe, &read).and_then(|()| fs::read(read)).unwrap();
+    mend();
     stack.wait_for_text(sent[100]["id"].as_str().unwrap(), "Created 2 things");
     assert!(stack.ledger().len() < entries + 200);
     assert_one_wing(&stack);

@@ -4,6 +4,8 @@ use fastclock_core::{Limits, Normalizer, Source};
 use isosceles_shared::blueprint::Blueprint;
 use isosceles_shared::{Kind, Permissions, Server, Words, sample};
 
+use crate::{heading, line};
+
 const RUNS: usize = 51;
 const LIMITS: Limits = Limits {
     member_questions_per_hour: 0,
@@ -18,7 +20,7 @@ const LIMITS: Limits = Limits {
 };
 
 pub fn run() {
-    println!("{:<44}{:>10}{:>10}", "500 channels and 250 roles (aim: under 10 ms)", "p50 ms", "steps");
+    heading("500 channels and 250 roles", &["p50 ms", "steps"]);
     let server = full();
     let text = fastclock_blueprint::export(&server, None);
     let read = || fastclock_blueprint::read("bench.yaml", text.as_bytes()).expect("an export can be read");
@@ -27,21 +29,19 @@ pub fn run() {
     diff("diff, unchanged", &server, &file);
     diff("diff, unchanged and without ids", &server, &without_ids(file.clone()));
     diff("diff, everything edited", &server, &edited(file));
-    println!("  {:<42}{:>10.2}", "export", median(|| fastclock_blueprint::export(&server, None)));
-    println!("  {:<42}{:>10.2}", format!("reading its {} KiB", text.len() >> 10), median(read));
+    line("export", &[median(|| fastclock_blueprint::export(&server, None))]);
+    line(&format!("reading its {} KiB", text.len() >> 10), &[median(read)]);
 }
 
 fn diff(name: &str, server: &Server, file: &Blueprint) {
     let words = Words::read("", server);
     let plan = || Normalizer::bare(server, None, &LIMITS, &words).normalize(&Source::Blueprint(file, true));
     let steps = plan().expect("the blueprint is sound").steps().len();
-    println!("  {name:<42}{:>10.2}{steps:>10}", median(plan));
+    line(name, &[median(plan), steps as f64]);
 }
 
 fn median<T>(work: impl Fn() -> T) -> f64 {
-    let mut times: Vec<_> = (0..RUNS).map(|_| crate::timed(&work)).collect();
-    times.sort_by(f64::total_cmp);
-    times[RUNS / 2]
+    crate::median((0..RUNS).map(|_| crate::timed(&work)))
 }
 
 /// 20 categories of 24 channels, every other one private. @everyone and the bot have the last two of the 250 roles.

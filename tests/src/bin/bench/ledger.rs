@@ -8,6 +8,8 @@ use fastclock_ledger::{SNAPSHOT, Sizes};
 use isosceles_tests::model::{Model, scaffold};
 use isosceles_tests::stack::{Stack, memory};
 
+use crate::{heading, line};
+
 /// Nearly as many as lie between two snapshots.
 const TAIL: u64 = 4500;
 
@@ -18,8 +20,7 @@ pub fn run(entries: u64) {
     stack.wait_for("both cards", || stack.events("reported").len() == 2);
     stack.kill("fastclock");
 
-    let title = format!("Start-up on {entries} entries (aim: under 500 ms)");
-    println!("\n{title:<56}{:>12}{:>12}{:>8}", "ledger ms", "Discord ms", "MiB");
+    heading(&format!("Start-up on {entries} entries"), &["ledger ms", "Discord ms", "MiB"]);
     stack.lengthen_ledger(entries, Sizes::default().segment);
     start("without a snapshot", &stack);
     start("at a snapshot", &stack);
@@ -28,17 +29,17 @@ pub fn run(entries: u64) {
 }
 
 fn start(name: &str, stack: &Stack) {
-    let mut command = stack.fastclock(&["run"]);
-    command.env("DISCORD_TOKEN", stack.status()["token"].as_str().expect("a token")).stderr(Stdio::piped());
+    let mut command = stack.clock("fastclock run");
+    command.stderr(Stdio::piped());
     let began = Instant::now();
     let mut child = command.spawn().expect("fastclock runs");
     let mut log = BufReader::new(child.stderr.take().expect("its log")).lines().map_while(Result::ok);
     let [ledger, discord] = ["verified the ledger", "connected to Discord"].map(|words| {
         log.find(|line| line.contains(words)).expect("fastclock starts");
-        began.elapsed().as_millis()
+        began.elapsed().as_secs_f64() * 1000.0
     });
     stack.wait_for("the snapshot", || stack.dir().join("ledger").join(SNAPSHOT).exists());
     let size = memory(child.id());
     child.kill().and_then(|()| child.wait()).expect("fastclock ends");
-    println!("  {name:<54}{ledger:>12}{discord:>12}{size:>8.1}");
+    line(name, &[ledger, discord, size]);
 }

@@ -7,7 +7,7 @@ use std::process::Command;
 use isosceles_tests::stack::clean_command;
 use tempfile::TempDir;
 
-use super::{Process, clock};
+use super::Process;
 use crate::Stack;
 
 const USERS: [&str; 3] = ["fastclock", "slowclock", "watch"];
@@ -42,9 +42,9 @@ impl Broker {
         Self { url: format!("nats://{address}"), _process: process, dir }
     }
 
-    /// As [`clock`], on this broker and as one of its users.
+    /// As [`Stack::clock`], on this broker and as one of its users.
     pub fn clock(&self, stack: &Stack, user: &str, line: &str) -> Command {
-        let mut command = clock(stack, line);
+        let mut command = stack.clock(line);
         command.env("ISOSCELES_NATS__URL", &self.url).env("ISOSCELES_NATS__USER", user);
         command.env("ISOSCELES_NATS__PASSWORD_FILE", self.dir.path().join(user));
         command

@@ -4,7 +4,7 @@ use std::net::TcpListener;
 
 use super::broker::Broker;
 use super::doctor_model::enforcing_model;
-use super::{Process, clock, ends, fails, json_lines};
+use super::{Process, ends, fails, json_lines};
 use crate::{Stack, WING, assert_says, literal_model, quick};
 
 const DOCTORS: [&str; 2] = ["fastclock doctor", "slowclock doctor"];
@@ -15,10 +15,10 @@ fn a_broker_that_is_silent_stopped_or_without_jetstream_is_named() {
     let silent = TcpListener::bind("127.0.0.1:0").unwrap();
     stack.kill("nats");
     for doctor in DOCTORS {
-        fails(&mut clock(&stack, doctor), &["cannot reach NATS", "Start it"]);
+        fails(&mut stack.clock(doctor), &["cannot reach NATS", "Start it"]);
         let url = format!("nats://{}", silent.local_addr().unwrap());
-        fails(clock(&stack, doctor).env("ISOSCELES_NATS__URL", url), &["cannot reach NATS", "timed out"]);
-        fails(clock(&stack, doctor).env("ISOSCELES_NATS__URL", &plain.url), &["JetStream off", "-js"]);
+        fails(stack.clock(doctor).env("ISOSCELES_NATS__URL", url), &["cannot reach NATS", "timed out"]);
+        fails(stack.clock(doctor).env("ISOSCELES_NATS__URL", &plain.url), &["JetStream off", "-js"]);
     }
 }
 
@@ -66,14 +66,14 @@ fn doctors_neither_take_nor_leave_nor_purge_work() {
     let (model, judged) = (literal_model(), enforcing_model());
     let stack = quick(&model).start();
     stack.kill("slowclock");
-    let monitor = Process::start(&mut clock(&stack, "fastclock monitor --json"));
+    let monitor = Process::start(&mut stack.clock("fastclock monitor --json"));
     monitor.wait_for("watching");
     let id = stack.send("operator", WING);
     monitor.wait_for("\"waiting\":1");
-    ends(&mut clock(&stack, DOCTORS[0]), 0, &["ok    rights"]);
-    ends(clock(&stack, DOCTORS[1]).env("ISOSCELES_MODEL__URL", judged.url()), 0, &["ok    queue", "warn  wall"]);
+    ends(&mut stack.clock(DOCTORS[0]), 0, &["ok    rights"]);
+    ends(stack.clock(DOCTORS[1]).env("ISOSCELES_MODEL__URL", judged.url()), 0, &["ok    queue", "warn  wall"]);
 
-    let after = Process::start(&mut clock(&stack, "fastclock monitor"));
+    let after = Process::start(&mut stack.clock("fastclock monitor"));
     after.wait_for(" waiting, ");
     assert_says(&after.out(), &["1 waiting, 0 taken"]);
     // After a purge, fastclock would have published the request again.

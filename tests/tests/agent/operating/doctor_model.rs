@@ -4,7 +4,7 @@ use std::process::Command;
 
 use isosceles_tests::model::{Model, Reply, converse};
 
-use super::{clock, ends, fails};
+use super::{ends, fails};
 use crate::Stack;
 
 const PROOF: &str = "zq-4817";
@@ -15,7 +15,7 @@ pub fn enforcing_model() -> Model {
 }
 
 fn doctor(stack: &Stack, model: &Model) -> Command {
-    let mut command = clock(stack, "slowclock doctor");
+    let mut command = stack.clock("slowclock doctor");
     command.env("ISOSCELES_MODEL__URL", model.url());
     command
 }

@@ -6,7 +6,7 @@ use std::path::Path;
 use isosceles_tests::model::{Model, PROMPT_TOKENS};
 use serde_json::{Value, json};
 
-use super::{Process, clock, ends, json_lines};
+use super::{Process, ends, json_lines};
 use crate::{Builder, Stack, WING, assert_one_wing, assert_says, literal_model, quick};
 
 fn observed(model: &Model) -> Builder {
@@ -30,7 +30,7 @@ fn becomes(stack: &Stack, part: &str, healthy: bool, says: &str) {
     stack.wait_for(says, || {
         Some(get(stack, part, "healthz")).is_some_and(|got| got.0 == status && got.1.contains(says))
     });
-    let mut health = clock(stack, &format!("{part} health"));
+    let mut health = stack.clock(&format!("{part} health"));
     ends(health.env("ISOSCELES_HTTP__LISTEN", address(stack, part)), i32::from(!healthy), &[]);
 }
 
@@ -61,11 +61,11 @@ fn slowclock_is_healthy_with_nats_while_its_model_loads() {
     becomes(&stack, "slowclock", false, "not connected");
 
     let (listen, here) = ("ISOSCELES_HTTP__LISTEN", address(&stack, "slowclock"));
-    ends(&mut clock(&stack, "slowclock health"), 1, &["http.listen names no port"]);
-    ends(clock(&stack, "fastclock health").env(listen, &here), 1, &["it is slowclock that answers"]);
-    ends(clock(&stack, "slowclock run").env(listen, &here), 1, &["cannot listen on", "its own http.listen"]);
+    ends(&mut stack.clock("slowclock health"), 1, &["http.listen names no port"]);
+    ends(stack.clock("fastclock health").env(listen, &here), 1, &["it is slowclock that answers"]);
+    ends(stack.clock("slowclock run").env(listen, &here), 1, &["cannot listen on", "its own http.listen"]);
     stack.freeze("slowclock");
-    ends(clock(&stack, "slowclock health").env(listen, &here), 1, &["no health report", "timed out"]);
+    ends(stack.clock("slowclock health").env(listen, &here), 1, &["no health report", "timed out"]);
 }
 
 #[test]
@@ -126,7 +126,7 @@ fn json_logs_follow_a_directive_through_both_clocks_and_stay_json_to_the_end() {
         let told = || json_lines(&stack.log(part)).into_iter().filter(|line| line["directive"] == directive);
         stack.wait_for(part, || told().map(|line| line["message"].clone()).eq(story));
     }
-    let printed = ends(clock(&stack, "fastclock run").env("ISOSCELES_LOG__FORMAT", "json"), 1, &["another fastclock"]);
+    let printed = ends(stack.clock("fastclock run").env("ISOSCELES_LOG__FORMAT", "json"), 1, &["another fastclock"]);
     assert_eq!(json_lines(&printed)[0]["level"], "ERROR");
 }
 
@@ -137,7 +137,7 @@ fn a_slowclock_that_is_told_to_stop_hands_its_request_to_another() {
     first.hold();
     let id = stack.send("operator", WING);
     first.wait_until(|model| model.in_flight() == 1);
-    let _other = Process::start(clock(&stack, "slowclock run").env("ISOSCELES_MODEL__URL", second.url()));
+    let _other = Process::start(stack.clock("slowclock run").env("ISOSCELES_MODEL__URL", second.url()));
     assert_eq!(stack.terminate("slowclock"), Some(0));
     assert_says(&stack.log("slowclock"), &["handed back: stopping"]);
     stack.finish(&id);

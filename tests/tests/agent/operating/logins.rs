@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::{Process, clock, ends};
+use super::{Process, ends};
 use crate::Stack;
 
 const RUN: &str = "fastclock run";
@@ -20,15 +20,11 @@ fn turned_away(stack: &Stack) -> Vec<u64> {
 #[test]
 fn a_bad_token_ends_the_process_before_any_login() {
     let stack = discord(json!({}));
-    ends(
-        clock(&stack, RUN).env("DISCORD_TOKEN", "sandbox.wrong"),
-        78,
-        &["fastclock: Discord refused the token. Reset"],
-    );
+    ends(stack.clock(RUN).env("DISCORD_TOKEN", "sandbox.wrong"), 78, &["fastclock: Discord refused the token. Reset"]);
     assert!(stack.requests().len() <= 2);
-    ends(clock(&stack, RUN).env("DISCORD_GATED_TOKEN", "sandbox.wrong"), 78, &["the second token: Discord refused"]);
-    ends(clock(&stack, RUN).env_remove("DISCORD_TOKEN"), 78, &["no Discord token"]);
-    ends(clock(&stack, RUN).env("ISOSCELES_LOG__FORMAT", "xml"), 78, &["log.format", "json"]);
+    ends(stack.clock(RUN).env("DISCORD_GATED_TOKEN", "sandbox.wrong"), 78, &["the second token: Discord refused"]);
+    ends(stack.clock(RUN).env_remove("DISCORD_TOKEN"), 78, &["no Discord token"]);
+    ends(stack.clock(RUN).env("ISOSCELES_LOG__FORMAT", "xml"), 78, &["log.format", "json"]);
     assert_eq!(stack.status()["gateway"]["identifies"], 0);
 }
 
@@ -42,7 +38,7 @@ fn a_fatal_close_ends_the_process_without_a_loop_of_logins() {
         (4011, 1, 1, "code 4011"),
     ] {
         let stack = discord(json!({"close_code": code}));
-        ends(&mut clock(&stack, RUN), exit, &[says]);
+        ends(&mut stack.clock(RUN), exit, &[says]);
         assert_eq!(turned_away(&stack).len(), logins);
     }
 }
@@ -51,7 +47,7 @@ fn a_fatal_close_ends_the_process_without_a_loop_of_logins() {
 fn a_crash_loop_waits_longer_at_each_login_and_registers_commands_once() {
     let stack = discord(json!({"earlier_logins": 51}));
     for wait in [None, Some(2), Some(4)] {
-        let (began, process) = (std::time::Instant::now(), Process::start(&mut clock(&stack, RUN)));
+        let (began, process) = (std::time::Instant::now(), Process::start(&mut stack.clock(RUN)));
         process.wait_for("connected to Discord");
         assert_eq!(
             process.log().contains(&format!("waiting {} s before logging in", wait.unwrap_or(0))),
@@ -62,7 +58,7 @@ fn a_crash_loop_waits_longer_at_each_login_and_registers_commands_once() {
     assert_eq!(stack.requests().iter().filter(|request| request["method"] == "PUT").count(), 1);
 
     stack.post("gateway/conditions", json!({"earlier_logins": 900}));
-    let mut process = Process::start(&mut clock(&stack, RUN));
+    let mut process = Process::start(&mut stack.clock(RUN));
     process.wait_for("only 97 more logins today");
     assert_eq!((process.terminate(), &stack.status()["gateway"]["identifies"]), (Some(0), &json!(3)));
 }
@@ -82,7 +78,7 @@ fn connections_that_are_closed_at_once_come_ever_more_slowly() {
 #[test]
 fn a_silent_gateway_is_left_and_what_it_withheld_is_replayed() {
     let stack = discord(json!({"heartbeat_ms": 1000}));
-    let process = Process::start(&mut clock(&stack, RUN));
+    let process = Process::start(&mut stack.clock(RUN));
     process.wait_for("connected to Discord");
     stack.post("gateway/mute", json!({}));
     stack.edit("operator", json!({"edit": "create_channel", "name": "unheard"}));

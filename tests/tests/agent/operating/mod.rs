@@ -18,18 +18,6 @@ use tempfile::TempDir;
 
 use crate::assert_says;
 
-/// A command line such as `fastclock doctor`. Every address that it could dial is the sandbox's.
-fn clock(stack: &Stack, line: &str) -> Command {
-    let (mut words, status) = (line.split(' '), stack.status());
-    let mut command = clean_command(&binaries().join(words.next().unwrap()));
-    command.args(words).current_dir(stack.dir()).env("ISOSCELES_LEDGER__DIR", stack.dir().join("ledger"));
-    command.env("ISOSCELES_DISCORD__API_URL", stack.url()).env("DISCORD_TOKEN", status["token"].as_str().unwrap());
-    command.envs(status["second_token"].as_str().map(|token| ("DISCORD_GATED_TOKEN", token)));
-    command.env("ISOSCELES_NATS__URL", status["nats_url"].as_str().unwrap_or(&stack.url().replace("http", "nats")));
-    command.env("ISOSCELES_MODEL__URL", format!("{}/v1", stack.url()));
-    command
-}
-
 /// A process that ends with the test.
 struct Process {
     child: Child,

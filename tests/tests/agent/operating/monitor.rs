@@ -2,7 +2,7 @@
 
 use isosceles_tests::model::{Model, converse};
 
-use super::{Process, clock, ends, json_lines};
+use super::{Process, ends, json_lines};
 use crate::{WING, assert_one_wing, assert_says, literal_model, quick};
 
 #[test]
@@ -10,7 +10,7 @@ fn it_shows_a_request_its_timing_the_queue_and_the_workers() {
     let model = literal_model();
     let stack = quick(&model).start();
     let [mut plain, json, calls] = ["", " result.* --json", " isosceles.rollcall"]
-        .map(|arguments| Process::start(&mut clock(&stack, &format!("fastclock monitor{arguments}"))));
+        .map(|arguments| Process::start(&mut stack.clock(&format!("fastclock monitor{arguments}"))));
     [&plain, &json, &calls].iter().for_each(|monitor| monitor.wait_for("watching"));
     model.hold();
     let id = stack.send("operator", WING);
@@ -31,7 +31,7 @@ fn it_shows_a_request_its_timing_the_queue_and_the_workers() {
 
     stack.kill("nats");
     plain.wait_for("lost NATS");
-    ends(&mut clock(&stack, "fastclock monitor"), 1, &["cannot reach NATS"]);
+    ends(&mut stack.clock("fastclock monitor"), 1, &["cannot reach NATS"]);
     stack.start("nats");
     stack.say("operator", "/scaffold Later news");
     plain.wait_for("Later");
@@ -43,8 +43,7 @@ fn nobodys_text_can_steer_the_terminal() {
     const TEXT: &str = "a\u{1b}[2Jb\u{9b}1mc\u{202e}d";
     let model = Model::start(|_| converse(TEXT));
     let stack = quick(&model).start();
-    let monitors =
-        ["fastclock monitor", "fastclock monitor --json"].map(|line| Process::start(&mut clock(&stack, line)));
+    let monitors = ["fastclock monitor", "fastclock monitor --json"].map(|line| Process::start(&mut stack.clock(line)));
     monitors.iter().for_each(|monitor| monitor.wait_for("watching"));
     stack.say("operator", &format!("/scaffold {TEXT}"));
     for monitor in &monitors {

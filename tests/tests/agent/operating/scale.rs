@@ -4,7 +4,7 @@ use isosceles_tests::model::Model;
 use isosceles_tests::stack::Effect;
 use serde_json::json;
 
-use super::{Process, add_server, clock};
+use super::{Process, add_server};
 use crate::{CREATE_CHANNEL, Stack, WING, assert_says, literal_model, quick};
 
 #[test]
@@ -13,7 +13,7 @@ fn three_slowclocks_on_two_model_servers_share_the_load() {
     let stack = quick(&models[0]).env("ISOSCELES_MODEL__SLOTS", "2").start();
     let _workers = models.each_ref().map(|model| {
         model.hold();
-        let mut command = clock(&stack, "slowclock run");
+        let mut command = stack.clock("slowclock run");
         Process::start(command.env("ISOSCELES_MODEL__URL", model.url()).env("ISOSCELES_MODEL__SLOTS", "2"))
     });
     let ids: Vec<_> = (1..=9).map(|n| stack.send("operator", &format!("/scaffold Wing{n} room{n}"))).collect();
@@ -90,7 +90,7 @@ fn neither_a_flood_nor_a_hung_plan_in_one_server_holds_up_another() {
     let model = literal_model();
     let pair = Pair::start(&model);
     let hung = pair.stack.fault_times(&CREATE_CHANNEL.replace('*', &pair.ids[0]), 1, 99, Effect::Hang);
-    let monitor = Process::start(&mut clock(&pair.stack, "fastclock monitor"));
+    let monitor = Process::start(&mut pair.stack.clock("fastclock monitor"));
     model.hold();
     pair.at(0).burst("deputy", "/scaffold Flood{n} room", 12, true);
     pair.stack.wait_for("the flood's requests", || pair.stack.events("requested").len() == 12);

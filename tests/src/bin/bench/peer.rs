@@ -1,0 +1,92 @@
+//! Programs that the benchmarks start beside the sandbox: the other bots, and more of our own.
+
+use std::fs::File;
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::process::{Child, Command, Stdio};
+
+use isosceles_tests::stack::{Stack, memory};
+
+use crate::target::Row;
+use crate::{millis, now};
+
+/// `tests/peers/isolate` sets it, to their Python environment.
+const PEERS: &str = "PEERS";
+
+pub struct Process {
+    child: Child,
+    log: PathBuf,
+}
+
+impl Process {
+    pub fn start(stack: &Stack, command: &mut Command) -> Self {
+        let log = stack.dir().join(format!("logs/bench-{}.log", now()));
+        let file = File::create(&log).expect("a log file");
+        let child = command.stdout(file.try_clone().expect("a log file")).stderr(file).spawn().expect("it starts");
+        Self { child, log }
+    }
+
+    /// Also gives the milliseconds from its start until the gateway sent READY.
+    pub fn log_in(stack: &Stack, command: &mut Command) -> (Self, f64) {
+        let began = now();
+        let mut process = Self::start(stack, command);
+        let ready = stack.wait_some("its login", || {
+            assert!(process.child.try_wait().is_ok_and(|exit| exit.is_none()), "{command:?} has ended");
+            Some(millis(&stack.status()["identified_us"])).filter(|at| *at > began)
+        });
+        (process, ready - began)
+    }
+
+    pub fn memory(&self) -> f64 {
+        memory(self.child.id())
+    }
+}
+
+impl Drop for Process {
+    fn drop(&mut self) {
+        let _ = self.child.kill().and_then(|()| self.child.wait());
+        if std::thread::panicking() {
+            let log = std::fs::read_to_string(&self.log).unwrap_or_default();
+            eprintln!("──── {}\n{}", self.log.display(), log.lines().take(60).collect::<Vec<_>>().join("\n"));
+        }
+    }
+}
+
+pub fn is_isolated() -> bool {
+    std::env::var_os(PEERS).is_some()
+}
+
+/// Runs this program's `peers` part again, where only loopback can be reached.
+pub fn in_isolation() -> Vec<Row> {
+    let file = tempfile::NamedTempFile::new().expect("a file");
+    let mut command = Command::new(script("isolate"));
+    command.arg(std::env::current_exe().expect("our own path")).args(["peers", "--json"]).arg(file.path());
+    assert!(command.status().is_ok_and(|status| status.success()), "the peers could not be measured");
+    serde_json::from_reader(file).expect("rows")
+}
+
+/// `bare` or `nanobot`.
+pub fn command(name: &str, stack: &Stack, model_url: &str) -> Command {
+    let mut command = python("peer.py");
+    command.arg(name).current_dir(stack.dir()).env("HOME", stack.dir()).env("MODEL_URL", model_url);
+    command.env("SANDBOX_URL", stack.url()).env("DISCORD_TOKEN", stack.status()["token"].as_str().expect("a token"));
+    command
+}
+
+pub fn count_tokens(text: &str) -> f64 {
+    let mut child = python("count_tokens.py").stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().expect("Python");
+    child.stdin.take().expect("its input").write_all(text.as_bytes()).expect("Python reads");
+    String::from_utf8_lossy(&child.wait_with_output().expect("Python ends").stdout).trim().parse().expect("a count")
+}
+
+/// With none of the user's keys or proxies.
+fn python(name: &str) -> Command {
+    let mut command = Command::new(Path::new(&std::env::var_os(PEERS).expect("isolation")).join("bin/python"));
+    let kept = ["PATH", "TIKTOKEN_CACHE_DIR"].map(|name| (name, std::env::var_os(name).unwrap_or_default()));
+    command.arg(script(name)).env_clear().envs(kept).stdin(Stdio::null());
+    command
+}
+
+fn script(name: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("peers").join(name)
+}
