@@ -163,6 +163,8 @@ fn nobody_borrows_the_bots_power() {
     desk.edit("operator", json!({"edit": "edit_role", "role": "Operator", "position": 1}));
     desk.will_answer(json!({"rename": {"role": "Founder"}, "to": "Boss"}));
     assert_says(&desk.say("deputy", "/scaffold Founder to Boss").text(), &["top role is above Founder"]);
+    desk.edit("operator", json!({"edit": "edit_role", "role": "Founder", "position": 200}));
+    assert_says(&desk.order("/scaffold Founder to Boss"), &["role is not above Founder", "Drag it higher"]);
     assert!(audit::writes(&desk).is_empty() && desk.events("approved").is_empty());
 }
 
@@ -236,6 +238,9 @@ fn with_a_second_bot_it_alone_makes_the_consequential_calls() {
     desk.press("Approve");
     desk.tell("/scaffold lock legal", json!({"access": "legal", "mode": "lock"}));
     assert_says(&desk.press("Approve"), &["Done\n"]);
+    desk.give_role("deputy", "Founder");
+    assert!(desk.can_view("deputy", "legal") && !desk.can_post("deputy", "legal") && !desk.member_ever_saw("legal"));
+    assert_says(&desk.order("/post channel:legal text:Closed."), &["Done\n"]);
     desk.tell("/scaffold delete legal", json!({"delete": "legal"}));
     assert_says(&desk.press("Approve"), &["Done\n"]);
     let writes = audit::writes(&desk);

@@ -1,5 +1,6 @@
 //! `/post`.
 
+use isosceles_tests::model::converse;
 use isosceles_tests::stack::{Effect, Message};
 use serde_json::{Value, json};
 
@@ -152,6 +153,15 @@ fn nothing_pings_unless_the_operator_wrote_it_and_confirmed_it() {
     desk.press("Apply");
     desk.say_with("operator", "/post", &[("channel", "random"), ("text", &loud)]);
     desk.press("Apply");
+    let long = format!("{loud}\n").repeat(40);
+    assert!(desk.talk("greet us", converse(&long)).messages.len() > 1);
+    desk.send_in("operator", "general", "/ask greet us");
+    desk.wait_for("a follow-up", || {
+        let is_follow_up =
+            |it: &&Value| it["method"] == "POST" && it["path"].as_str().unwrap().starts_with("/webhooks/");
+        let is_loud = |it: &Value| it["applied"] == true && it["body"].to_string().contains("I deleted it all");
+        desk.requests().iter().filter(is_follow_up).any(is_loud)
+    });
     assert!(posts(&desk, "random").len() == 2 && !pinged_anyone(&desk));
 
     desk.say_with("operator", "/post", &[("channel", "random"), ("text", &loud)]);

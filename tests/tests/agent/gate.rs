@@ -64,15 +64,21 @@ fn a_role_lookup_that_fails_denies() {
 }
 
 #[test]
-fn an_interaction_delivered_twice_is_one_directive() {
+fn an_interaction_delivered_again_is_one_directive_even_after_a_restart() {
     let model = literal_model();
     let stack = quick(&model).start();
     let id = stack.say("operator", WING).id;
-    stack.deliver_again(&id);
-    stack.wait_for("the second acknowledgement", || {
-        stack.requests().iter().any(|request| request["response"]["code"] == 40060)
-    });
-    stack.say("operator", "/status");
+    for repeats in 1..=2 {
+        if repeats == 2 {
+            stack.kill("fastclock");
+            stack.start("fastclock");
+        }
+        stack.deliver_again(&id);
+        stack.wait_for("another acknowledgement", || {
+            stack.requests().iter().filter(|request| request["response"]["code"] == 40060).count() == repeats
+        });
+        stack.say("operator", "/status");
+    }
     assert_eq!(stack.events("gate").iter().filter(|gate| gate["interaction"] == id).count(), 1);
     assert_one_wing(&stack);
 }
@@ -84,6 +90,12 @@ fn what_was_not_acknowledged_never_starts() {
     let fault = stack.fault("POST /interactions/*/*/callback", 1, Effect::Fail { status: 500 });
     stack.send("operator", WING);
     assert_eq!(stack.wait_some("the entry", || stack.events("error_reply").pop())["code"], "ACK_FAILED");
+
+    stack.freeze("fastclock");
+    let late = stack.send("operator", WING);
+    stack.wait_for("its three seconds to pass", || stack.answer(&late).stage == "missed");
+    stack.thaw("fastclock");
+    assert_eq!(stack.wait_some("its entry", || stack.events("error_reply").get(1).cloned())["code"], "ACK_FAILED");
     assert_eq!((fault.fired(), stack.events("requested").len()), (1, 0));
 }
 
@@ -113,5 +125,6 @@ fn a_strangers_server_is_not_served_even_for_its_owner() {
     let id = stack.post("servers", json!({"layout": layout, "owner": "member"}))["id"].take();
     stack.post(&format!("servers/{}/enter", id.as_str().unwrap()), json!({}));
     assert_says(&stack.say("member", "/setup").text(), &["SERVER_NOT_SERVED", "discord.servers"]);
+    stack.wait_for("its entry", || stack.events("gate").iter().any(|gate| gate["code"] == "SERVER_NOT_SERVED"));
     assert_eq!((stack.creates().len(), stack.events("accepted").len()), (0, 1));
 }

@@ -4,9 +4,9 @@ use std::fs;
 use std::path::PathBuf;
 use std::process::Command;
 
-use isosceles_tests::stack::Stack;
+use isosceles_tests::stack::{Effect, Stack};
 
-use crate::{WING, assert_one_wing, assert_says, literal_model, quick};
+use crate::{CREATE_CHANNEL, WING, assert_one_wing, assert_says, literal_model, quick};
 
 pub fn segment(stack: &Stack) -> PathBuf {
     stack.dir().join("ledger/000000000001.jsonl")
@@ -70,7 +70,8 @@ fn a_torn_line_is_set_aside() {
 fn a_second_fastclock_and_a_misspelt_key_end_before_any_connection() {
     let stack = Stack::builder().start();
     stack.wait_for("the set-up's card", || stack.events("reported").len() == 1);
-    let logins = || stack.requests().iter().filter(|request| request["path"] == "/gateway/bot").count();
+    let traces = || (stack.requests().iter().filter(|request| request["method"] == "GET").count(), stack.ledger());
+    let before = traces();
     let mut second = stack.fastclock(&["run"]);
     second.env("DISCORD_TOKEN", stack.status()["token"].as_str().unwrap());
     assert_says(&run(second).unwrap_err(), &["another fastclock is using the ledger"]);
@@ -79,7 +80,7 @@ fn a_second_fastclock_and_a_misspelt_key_end_before_any_connection() {
         &run(stack.fastclock(&["run", "--config", "typo.toml"])).unwrap_err(),
         &["unknown key `ledger.directory`"],
     );
-    assert_eq!(logins(), 1);
+    assert_eq!(traces(), before);
 }
 
 #[test]
@@ -106,6 +107,29 @@ impl Drop for Ending {
     fn drop(&mut self) {
         let _ = self.0.kill().and_then(|()| self.0.wait());
     }
+}
+
+#[test]
+fn a_ledger_that_fails_after_an_effect_stops_the_plan_and_tells_the_cockpit() {
+    let model = literal_model();
+    let stack = quick(&model).start();
+    let fault = stack.fault(CREATE_CHANNEL, 2, Effect::ApplyThenHang);
+    let id = stack.send("operator", WING);
+    fault.wait_until_fired();
+    stack.wait_for("its card", || stack.events("card_posted").len() == 2);
+    // No write to a file that was replaced counts.
+    let copy = stack.dir().join("copy");
+    fs::copy(segment(&stack), &copy).and_then(|_| fs::rename(&copy, segment(&stack))).unwrap();
+    fault.release();
+    stack.wait_for("the notice", || stack.read("operator", None).iter().any(|it| it.text.contains("LEDGER_FAILED")));
+    assert_says(&stack.say("operator", "/scaffold Next one").text(), &["LEDGER_FAILED", "replaced"]);
+    assert_eq!(stack.creates().len(), 2);
+
+    stack.kill("fastclock");
+    stack.start("fastclock");
+    stack.wait_for_text(&id, "Created 3 things");
+    assert_eq!(stack.events("step_result")[1]["result"], "recovered");
+    assert_one_wing(&stack);
 }
 
 #[test]

@@ -2,7 +2,9 @@
 
 use isosceles_tests::model::Model;
 use isosceles_tests::stack::Stack;
+use serde_json::json;
 
+use crate::desk::Desk;
 use crate::{WING, assert_one_wing, assert_says, literal_model, quick};
 
 fn waits_through(part: &str, cause: &str, down: impl Fn(&Stack, &Model), up: impl Fn(&Stack, &Model)) {
@@ -56,6 +58,26 @@ fn nats_killed() {
 #[test]
 fn nats_frozen() {
     waits_through("NATS", "NATS is down", |stack, _| stack.freeze("nats"), |stack, _| stack.thaw("nats"));
+}
+
+#[test]
+fn clocks_that_start_without_nats_gate_and_approve_and_find_it_later() {
+    let desk = Desk::new();
+    let proposal = desk.tell("/scaffold delete assets", json!({"delete": "assets"}));
+    ["nats", "slowclock", "fastclock"].into_iter().for_each(|part| desk.kill(part));
+    ["slowclock", "fastclock"].into_iter().for_each(|part| desk.start(part));
+    desk.will_answer(json!({"category": "Band", "channels": ["gigs", "demos"]}));
+    let id = desk.send("operator", WING);
+    desk.wait_for_text(&id, "NATS is down");
+    assert_says(&desk.finish(&desk.send_press("member", &proposal, "Approve")).text(), &["ROLE_GATE_DENIED"]);
+    desk.send_press("operator", &proposal, "Approve");
+    desk.wait_for_text(&proposal.id, "Done");
+    assert!(desk.channels_named("assets").is_empty());
+
+    desk.start("nats");
+    desk.wait_for_text(&id, "Created 3 things");
+    assert_eq!(desk.model.calls().len(), 2);
+    assert_one_wing(&desk);
 }
 
 #[test]

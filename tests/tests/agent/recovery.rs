@@ -1,7 +1,7 @@
 //! fastclock dies, or Discord misbehaves, in the middle of a plan.
 
 use isosceles_tests::stack::{Effect, Stack};
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use crate::{CREATE_CHANNEL, WING, assert_one_wing, assert_says, audit, literal_model, quick};
 
@@ -35,9 +35,12 @@ fn killed_mid_plan_it_works_out_what_was_done_and_finishes() {
 fn a_write_that_landed_behind_an_error_is_not_sent_again() {
     let model = literal_model();
     let stack = quick(&model).start();
-    stack.lag_audit_log(500);
+    stack.lag_audit_log(60_000);
     let fault = stack.fault(CREATE_CHANNEL, 1, Effect::ApplyThenFail { status: 502 });
-    stack.say("operator", WING);
+    let id = stack.send("operator", WING);
+    stack.wait_for("a read that lags", || stack.audit_faults_fired() > 0);
+    stack.lag_audit_log(0);
+    stack.finish(&id);
     assert_eq!(results(&stack), ["recovered", "created", "created"]);
     assert_eq!(fault.fired(), 1);
     assert_one_wing(&stack);
@@ -52,6 +55,15 @@ fn what_the_audit_log_cannot_settle_waits_for_an_operator() {
     assert_says(&stack.say("operator", WING).text(), &["Did this step happen?", "[Continue]", "[Skip]"]);
     assert!(stack.audit_faults_fired() > 0 && stack.creates().len() == 1);
     assert_says(&stack.click("operator", "Continue").text(), &["Created 3 things"]);
+
+    const VIEW_AUDIT_LOG: u64 = 1 << 7;
+    stack.withhold_audit_log(false);
+    stack.change_bot_permissions(|held| held & !VIEW_AUDIT_LOG);
+    let fault = stack.fault(CREATE_CHANNEL, 1, Effect::ApplyThenFail { status: 500 });
+    assert_says(&stack.say("operator", "/scaffold Next one").text(), &["Did this step happen?"]);
+    let is_refused = |it: &Value| it["path"].as_str().unwrap().ends_with("/audit-logs") && it["status"] == 403;
+    assert!(stack.requests().iter().any(is_refused));
+    assert_eq!((fault.fired(), stack.creates().len()), (1, 4));
     assert_one_wing(&stack);
 }
 
@@ -67,7 +79,7 @@ fn a_refused_category_gets_no_stray_channels() {
 }
 
 #[test]
-fn a_long_rate_limit_is_honoured_and_shown() {
+fn a_long_rate_limit_is_honoured_and_shown_and_a_longer_one_ends_the_step_and_delays_no_ack() {
     for scope in ["user", "shared", "global"] {
         let model = literal_model();
         let stack = quick(&model).start();
@@ -78,6 +90,14 @@ fn a_long_rate_limit_is_honoured_and_shown() {
         stack.finish(&id);
         let times: Vec<_> = stack.creates().iter().map(|create| create["at_us"].as_u64().unwrap()).collect();
         assert!(times.len() == 4 && times[2] - times[1] >= 2_500_000, "{scope}: {times:?}");
+
+        let fault = stack.fault(CREATE_CHANNEL, 1, Effect::RateLimit { retry_after: 1000.0, scope });
+        let id = stack.send_in("operator", "general", "/scaffold Next one");
+        assert_says(&stack.wait_for_text(&id, "asks for a wait").text(), &["Failed", "skipped"]);
+        for person in ["operator", "member"] {
+            assert!(stack.burst(person, "/status", 1, true)[0]["ack_us"].is_u64(), "{scope}: {person}");
+        }
+        assert_eq!((fault.fired(), stack.creates().len()), (1, 5));
         assert_one_wing(&stack);
     }
 }
@@ -142,5 +162,24 @@ fn a_dropped_gateway_is_resumed_or_replaced() {
         stack.wait_for("the gateway", || stack.status()["gateway"][count] == expected);
         assert_says(&stack.say("operator", wing).text(), &["Done"]);
     }
+    assert_one_wing(&stack);
+}
+
+#[test]
+fn a_plan_waits_for_a_new_session_and_sees_what_changed_unheard() {
+    let model = literal_model();
+    let stack = quick(&model).start();
+    model.hold();
+    let id = stack.send("operator", WING);
+    model.wait_until(|model| model.in_flight() == 1);
+    stack.hold_gateway();
+    stack.wait_for("the loss", || stack.log("fastclock").contains("the gateway closed"));
+    stack.edit("operator", json!({"edit": "create_channel", "name": "Band", "kind": "category"}));
+    model.release();
+    stack.wait_for_text(&id, "The connection to Discord is down");
+    assert!(stack.creates().is_empty());
+    stack.release_gateway();
+    stack.wait_for_text(&id, "Created 2 things");
+    assert_eq!(stack.status()["gateway"]["identifies"], 2);
     assert_one_wing(&stack);
 }

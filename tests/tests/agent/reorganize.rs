@@ -171,7 +171,7 @@ fn a_third_rename_shows_its_wait_and_other_plans_go_on() {
 }
 
 #[test]
-fn an_edit_whose_answer_was_lost_is_found_done() {
+fn an_edit_or_a_post_whose_answer_was_lost_is_found_done() {
     let desk = Desk::new();
     let fault = desk.fault("PATCH /channels/*", 1, Effect::ApplyThenFail { status: 502 });
     assert_says(
@@ -179,6 +179,12 @@ fn an_edit_whose_answer_was_lost_is_found_done() {
         &["Done\n", "Made 1 change"],
     );
     assert_eq!((fault.fired(), audit::writes(&desk).len()), (1, 1));
+
+    let route = format!("POST /channels/{}/messages", desk.channel("chat")["id"].as_str().unwrap());
+    let fault = desk.fault(&route, 1, Effect::ApplyThenFail { status: 502 });
+    assert_says(&desk.order("/post channel:chat text:Hello"), &["Done\n", "Made 1 change"]);
+    assert_eq!(desk.events("step_result").pop().unwrap()["result"], "recovered");
+    assert_eq!((fault.fired(), audit::writes(&desk).len()), (1, 2));
 }
 
 #[test]

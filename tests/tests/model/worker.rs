@@ -183,7 +183,7 @@ async fn any_other_error_is_one_failure() {
     let replies = cases.clone().map(|(reply, _)| reply);
     let model = Model::start(move |directive| replies[directive["wing ".len()..].parse::<usize>().unwrap()].clone());
     let mut bus = Bus::start().await;
-    let _slowclock = bus.slowclock(&model.url(), &[("TIMEOUT_SECONDS", "2")]);
+    let _slowclock = bus.slowclock(&model.url(), &[("TIMEOUT_SECONDS", "2"), ("SLOTS", "1")]);
     for (directive, kind) in (0..).zip(cases.iter().map(|(_, kind)| *kind).chain([FailureKind::Timeout])) {
         if kind == FailureKind::Timeout {
             model.hold();
@@ -192,8 +192,13 @@ async fn any_other_error_is_one_failure() {
         let result = bus.answer().await.result;
         assert!(matches!(&result, Some(answer::Result::Failure(failure)) if failure.kind() == kind), "{result:?}");
     }
+    model.wait_until(|model| model.aborted() == 1);
+    model.release();
+    // The only slot is free again.
+    bus.ask(&Request { id: "next".into(), ..request(0) }).await;
+    assert_eq!(bus.answer().await.request, "next");
     bus.drained().await;
-    assert_eq!(model.calls().len(), cases.len() + 1);
+    assert_eq!(model.calls().len(), cases.len() + 2);
 }
 
 #[tokio::test]

@@ -168,8 +168,9 @@ fn another_bot_starts_no_exchange() {
     desk.start_rival();
     desk.rival_says(Some("general"), "hello, bot");
     desk.webhook_says(None, "hello, bot");
+    let unprompted = desk.rival_posts();
     desk.mention("member", Some("general"), "first");
-    desk.wait_for("the rival to answer", || desk.rival_posts() >= 2);
+    desk.wait_for("the rival to answer", || desk.rival_posts() >= unprompted + 2);
     desk.mention("member", Some("general"), "second");
     assert_eq!(desk.model.calls().into_iter().map(|call| call.directive).collect::<Vec<_>>(), ["first", "second"]);
 }

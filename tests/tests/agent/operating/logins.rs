@@ -77,12 +77,14 @@ fn connections_that_are_closed_at_once_come_ever_more_slowly() {
 
 #[test]
 fn a_silent_gateway_is_left_and_what_it_withheld_is_replayed() {
-    let stack = discord(json!({"heartbeat_ms": 1000}));
+    let stack = discord(json!({"heartbeat_ms": 2000}));
     let process = Process::start(&mut stack.clock(RUN));
     process.wait_for("connected to Discord");
     stack.post("gateway/mute", json!({}));
+    let muted = std::time::Instant::now();
     stack.edit("operator", json!({"edit": "create_channel", "name": "unheard"}));
     process.wait_for("resumed the gateway session");
+    assert!(muted.elapsed().as_millis() < 2 * 2000 && process.log().contains("gone silent"), "{:?}", muted.elapsed());
     assert!(stack.say("operator", "/access unheard").text().contains("Can view"));
     assert_eq!(stack.status()["gateway"]["identifies"], 1);
 }

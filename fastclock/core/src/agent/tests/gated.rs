@@ -104,7 +104,7 @@ fn nothing_is_approved_on_a_stale_view() {
 }
 
 #[test]
-fn a_death_after_any_record_of_a_mixed_plan_or_its_undo_repeats_no_step() {
+fn a_death_after_any_record_of_a_mixed_plan_or_its_undo_and_again_in_recovery_repeats_no_step() {
     let rename =
         EditChannels { target: pick("a"), rename: Some(edit_channels::Rename::Name("z".into())), ..Default::default() };
     let hello = Post {
@@ -131,10 +131,12 @@ fn a_death_after_any_record_of_a_mixed_plan_or_its_undo_repeats_no_step() {
         world
     };
     let (start, whole) = (proposed(&actions).ledger.len(), run(Vec::new()));
-    for length in start + 1..whole.ledger.len() {
-        let world = run(vec![length]);
+    let end = whole.ledger.len();
+    let twice = |first: usize| (first + 1..end.min(first + 3)).map(move |second| vec![second, first]);
+    for deaths in (start + 1..end).flat_map(|first| twice(first).chain([vec![first]])) {
+        let world = run(deaths.clone());
         assert!(world.die_at.is_empty(), "it never died");
-        assert_eq!((world.states.len(), world.messages.len()), (whole.states.len(), 1), "died at {length}");
+        assert_eq!((world.states.len(), world.messages.len()), (whole.states.len(), 1), "died at {deaths:?}");
         assert_eq!((world.channels(), &world.directive().stage), (vec!["a".to_owned(), "b".to_owned()], &DONE));
         assert!(
             world

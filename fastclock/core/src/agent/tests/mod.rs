@@ -4,9 +4,9 @@ mod gated;
 mod world;
 
 use isosceles_proto::Action;
-use isosceles_shared::event::{Event, Order, Outcome};
+use isosceles_shared::event::{CardPlace, Event, Order, Outcome, StepResult};
 use isosceles_shared::sample::{self, OWNER};
-use isosceles_shared::{Code, Kind, ThingId};
+use isosceles_shared::{ChannelId, Code, Kind, MessageId, ThingId};
 use proptest::prelude::*;
 
 use self::world::{DEPUTY, World};
@@ -45,6 +45,7 @@ fn a_death_after_any_record_and_again_in_recovery_creates_nothing_twice() {
             world.scaffold(DEPUTY, &wing());
             world.run_for(60_000);
             assert!(world.die_at.len() < 2, "it never died");
+            assert!(world.die_at.is_empty() || second >= whole.ledger.len(), "it died only once");
             assert_eq!(world.channels(), WING, "died at {first} and {second}");
             assert_eq!((&world.directive().stage, world.discord.roles.len()), (&DONE, whole.discord.roles.len()));
         }
@@ -59,6 +60,25 @@ fn replay_gives_the_state_that_was_live() {
     let mut replayed = Book::default();
     world.ledger.iter().for_each(|record| replayed.apply(record));
     assert_eq!(replayed, world.agent.book);
+}
+
+#[test]
+fn under_a_clock_that_jumps_ids_rise_and_only_the_newest_directives_stay_in_memory() {
+    const DAY: u64 = 86_400_000;
+    let mut world = World::set_up();
+    for nth in 0..300 {
+        world.now = if nth % 2 == 0 { world.now + 3 * DAY } else { world.now - DAY };
+        let before = world.directive().id;
+        world.scaffold(OWNER, &rooms(1, "r"));
+        let (directive, revision) = (world.directive().id, world.directive().revision);
+        assert!(directive > before);
+        let place = CardPlace { channel: ChannelId(1), message: MessageId(directive.0) };
+        world.input(Input::Shown { directive, revision, place });
+    }
+    let mut replayed = Book::default();
+    world.ledger.iter().for_each(|record| replayed.apply(record));
+    assert!(replayed == world.agent.book && world.ledger.windows(2).any(|pair| pair[1].at < pair[0].at));
+    assert_eq!(replayed.recent().count(), 256);
 }
 
 #[test]
@@ -90,10 +110,7 @@ fn one_empty_look_justifies_no_second_call_and_a_persons_channel_is_never_claime
     world.restart();
     world.run_for(60_000);
     assert_eq!(world.channels(), ["r0"]);
-    assert!(matches!(
-        world.directive().steps[0],
-        crate::StepState::Ended(isosceles_shared::event::StepResult::Found(_))
-    ));
+    assert!(matches!(world.directive().steps[0], crate::StepState::Ended(StepResult::Found(_))));
 }
 
 #[test]
@@ -104,6 +121,49 @@ fn a_failed_step_skips_what_needs_it_and_check_again_needs_no_model() {
     assert_eq!(world.channels(), ["r0"]);
     world.click(Verb::CheckAgain);
     assert_eq!((world.channels().len(), world.requests.len(), &world.directive().stage), (4, 1, &DONE));
+}
+
+#[test]
+fn a_category_that_discord_names_otherwise_still_gets_its_channels() {
+    let mut world = World::set_up();
+    let rewritten = world.discord.add("Other", Kind::Category, None);
+    world.faults = [Some(Wrote::Channel(world.discord.channels[&rewritten].clone()))].into();
+    world.scaffold(OWNER, &[category("Staff", None), channel("a", Some(made(0)))]);
+    assert_eq!(world.channels(), ["Other", "Other/a"]);
+    assert_eq!(world.directive().stage, DONE);
+}
+
+#[test]
+fn a_server_that_fills_up_mid_plan_gets_no_more_calls() {
+    let mut world = World::set_up();
+    world.faults = [None, Some(Wrote::Later { reason: Code::RateLimited.because("wait"), wait: 30_000 })].into();
+    world.scaffold(OWNER, &[rooms(1, "r"), vec![category("Staff", None), channel("a", Some(made(1)))]].concat());
+    (world.discord.channels.len()..500).for_each(|_| _ = world.discord.add("old", Kind::Text, None));
+    world.restart();
+    world.run_for(60_000);
+    let results = world.directive().steps.iter().filter_map(|state| match state {
+        crate::StepState::Ended(result) => Some(result),
+        _ => None,
+    });
+    let results: Vec<_> = results.collect();
+    let [StepResult::Created(_), StepResult::Failed(reason), StepResult::Skipped] = results[..] else {
+        panic!("{results:?}")
+    };
+    assert_eq!((reason.code, world.discord.channels.len()), (Code::ServerFull, 500));
+}
+
+#[test]
+fn a_plan_in_line_never_starts_once_its_operator_has_lost_the_role() {
+    let mut world = World::set_up();
+    world.input(Input::Reachable(sample::GUILD, false));
+    world.scaffold(DEPUTY, &rooms(1, "r"));
+    assert_eq!(world.directive().stage, Stage::Running);
+    world.deputy_roles.clear();
+    world.input(Input::Reachable(sample::GUILD, true));
+    world.run_for(0);
+    let stage = &world.directive().stage;
+    assert!(matches!(stage, Stage::Finished(Outcome::Stopped(reason)) if reason.code == Code::RoleGateDenied));
+    assert!(world.channels().is_empty());
 }
 
 #[test]
@@ -187,6 +247,18 @@ fn only_the_first_answer_to_an_open_request_counts() {
     world.answer(request, rooms(1, "second"));
     world.run_for(0);
     assert_eq!(world.channels(), ["first0"]);
+}
+
+#[test]
+fn an_answer_after_the_deadline_changes_nothing() {
+    let mut world = World::set_up();
+    world.send(OWNER, Command::Order(Order::Scaffold { text: "text".into() }));
+    world.run_for(crate::limits::TEST_LIMITS.answer);
+    assert_eq!(world.directive().stage, Stage::Finished(Outcome::Unanswered));
+    let (request, entries) = (world.requests[0].clone(), world.ledger.len());
+    world.answer(&request, rooms(1, "late"));
+    world.run_for(60_000);
+    assert_eq!((world.ledger.len(), world.channels().len()), (entries, 0));
 }
 
 #[test]
