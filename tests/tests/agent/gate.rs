@@ -120,11 +120,13 @@ fn no_token_reaches_a_log_or_the_ledger() {
 
 #[test]
 fn a_strangers_server_is_not_served_even_for_its_owner() {
-    let stack = Stack::builder().no_rate_limits().start();
+    let stack = Stack::builder().no_rate_limits().env("ISOSCELES_HTTP__LISTEN", "127.0.0.1:0").start();
     let layout = json!({"name": "Elsewhere", "channels": [{"name": "general"}]});
     let id = stack.post("servers", json!({"layout": layout, "owner": "member"}))["id"].take();
     stack.post(&format!("servers/{}/enter", id.as_str().unwrap()), json!({}));
+    stack.send_mention("member", Some("general"), "hello");
     assert_says(&stack.say("member", "/setup").text(), &["SERVER_NOT_SERVED", "discord.servers"]);
     stack.wait_for("its entry", || stack.events("gate").iter().any(|gate| gate["code"] == "SERVER_NOT_SERVED"));
+    assert_says(&stack.metrics("fastclock"), &["dropped_events_total{"]);
     assert_eq!((stack.creates().len(), stack.events("accepted").len()), (0, 1));
 }

@@ -134,6 +134,20 @@ fn a_hand_edit_in_the_middle_halts_the_plan() {
 }
 
 #[test]
+fn a_hand_edit_that_a_silent_gateway_withholds_halts_the_plan_too() {
+    let desk = Desk::new();
+    let fault = desk.fault("PATCH /channels/*", 1, Effect::ApplyThenHang);
+    desk.will_answer(json!(["backend", "frontend"].map(|name| json!({"rename": name, "to": format!("{name}-2")}))));
+    let id = desk.send("operator", "/scaffold backend-2 frontend-2");
+    fault.wait_until_fired();
+    desk.post("gateway/mute", json!({}));
+    desk.edit("deputy", json!({"edit": "edit_channel", "channel": "frontend", "name": "mine"}));
+    fault.release();
+    assert_says(&desk.finish(&id).text(), &["Stopped", "Someone changed or removed #frontend"]);
+    assert_eq!(desk.categories("Engineering"), [["backend-2", "mine", "code-review", "deploys"]]);
+}
+
+#[test]
 fn renumbered_positions_are_no_difference_and_a_dropped_overwrite_is() {
     let desk = Desk::new();
     let fault = desk.fault("PATCH /guilds/*/channels", 1, Effect::Renumber);
