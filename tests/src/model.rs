@@ -49,7 +49,7 @@
 //!   {"rename":TARGETS,"replace":"proj-","with":""}                             "replace":"" adds a prefix
 //!   {"move":TARGETS,"to":CATEGORY}                                             "to":null is out of any category
 //!   {"topic":TARGETS,"text":TEXT}                                              "" removes it
-//!   {"slowmode":TARGETS,"seconds":30}
+//!   {"slowmode":TARGETS,"seconds":30}                                          or "minutes", or "hours"
 //!   {"archive":TARGETS,"to"?:CATEGORY}
 //!   {"reorder":"channels","in"?:"Projects","first"?:["a"],"last"?:["b"],"alphabetical"?:true}
 //!                                                                              or "categories", or "roles"
@@ -67,7 +67,8 @@
 //!                                                                              or "location":"…" for "in"
 //!   {"edit":"post-12","text":TEXT}   {"pin":"post-12"}   {"unpin":"post-12"}   the agent's own posts
 //!
-//! CHANNEL   "gigs", "#gigs" or {"name":"Jam","kind"?:KIND,"topic"?:TEXT,"slowmode"?:30,"private"?:[VIEWER, …]}
+//! CHANNEL   "gigs", "#gigs", "Jam (voice)"
+//!           {"name":"Jam","kind"?:KIND,"topic"?:TEXT,"slowmode"?:30,"private"?:[VIEWER, …]}
 //! TARGETS   a TARGET, or a list of them
 //! TARGET    "backend" or "#backend"                           an existing channel or, failing that, a new one
 //!           {"channel":"general","in"?:"Games","kind"?:KIND}  one of several namesakes
@@ -77,7 +78,7 @@
 //!           {"all":"channels","kind"?:KIND}
 //! CATEGORY  "Projects", or {"category":"Meta"} for a new one
 //! ROLE      "Founder", or {"role":"Drummer"} for a new one
-//! VIEWER    a ROLE, or {"like":"finance"} for a channel's viewers. Private to nobody means operators only
+//! VIEWER    a ROLE, or {"like":"finance"} for a channel's viewers. "private":true means operators only
 //! KIND      text, voice, forum, announcement or stage
 //! MODE      private, public, admit, bar, read_only, lock, unlock or match_category
 //! TEXT      "words", {"quote":1} for the directive's first quotation, or {"rest":"first words"} from there to its end
@@ -157,7 +158,7 @@ impl Call {
 
     /// What a routing call offers.
     fn kinds(&self) -> Option<&Vec<Value>> {
-        self.schema()["properties"]["kind"]["enum"].as_array()
+        self.schema()["enum"].as_array()
     }
 
     /// Whether the speaker is a member, or an operator in public.
@@ -371,7 +372,7 @@ async fn complete(State(shared): State<Arc<Shared>>, Json(body): Json<Value>) ->
 /// Only the prompt for `tool` has the tools' schemas, and that for `talk` has all the rest.
 fn unseen_route(call: &Call) -> Reply {
     let kind = if call.kinds().is_some_and(|kinds| kinds.contains(&json!("tool"))) { "tool" } else { "talk" };
-    let choice = json!({"message": {"content": json!({"kind": kind}).to_string()}, "finish_reason": "stop"});
+    let choice = json!({"message": {"content": json!(kind).to_string()}, "finish_reason": "stop"});
     Reply::http(200, &json!({"choices": [choice]}).to_string())
 }
 

@@ -29,8 +29,13 @@ impl List<'_> {
             Change::Topic { topic, text } => {
                 self.edit(topic, EditChannels { topic: Some(self.text(text)?), ..nothing })
             }
-            Change::Slowmode { slowmode, seconds } => {
-                self.edit(slowmode, EditChannels { slowmode: Some(*seconds), ..nothing })
+            Change::Slowmode { slowmode, seconds, minutes, hours } => {
+                let parts = [(seconds, 1), (minutes, 60), (hours, 3600)].into_iter();
+                let total = parts
+                    .filter_map(|(count, unit)| count.map(|it| it.saturating_mul(unit)))
+                    .reduce(u32::saturating_add);
+                let total = total.ok_or(Stop::Invalid("it has a slowmode without a length"))?;
+                self.edit(slowmode, EditChannels { slowmode: Some(total), ..nothing })
             }
             Change::Archive { archive, to } => {
                 let category = to.as_ref().map(|to| self.destination(to)).transpose()?.flatten();

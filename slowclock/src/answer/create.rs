@@ -4,7 +4,7 @@ use isosceles_proto::action::Kind as Action;
 use isosceles_proto::create_channel::Parent;
 use isosceles_proto::{ChannelKind, CreateCategory, CreateChannel, CreateRole, Ref};
 
-use super::format::{Channel, Create, Kind};
+use super::format::{Channel, Create, Kind, Privacy};
 use super::list::{List, Stop};
 use super::range::expand;
 use super::refer::{Thing, unmarked};
@@ -16,7 +16,7 @@ impl List<'_> {
                 self.add_roles(role, shade.as_deref().map_or(Ok(0), color)?).map(drop)
             }
             Create::Category { category, channels, private } => {
-                let private = self.access(private.as_deref())?;
+                let private = self.access(private.as_ref().and_then(Privacy::viewers))?;
                 expand(category.trim()).try_for_each(|name| {
                     let made = self.add(Action::CreateCategory(CreateCategory { name, private: private.clone() }))?;
                     self.add_channels(channels, Some(Parent::Category(made)))
@@ -37,9 +37,10 @@ impl List<'_> {
             let (name, kind, topic, slowmode, private) = match channel {
                 Channel::Name(name) => (name, Kind::Text, None, 0, None),
                 Channel::Full { name, kind, topic, slowmode, private } => {
-                    (name, *kind, topic.as_ref(), *slowmode, private.as_deref())
+                    (name, *kind, topic.as_ref(), *slowmode, private.as_ref().and_then(Privacy::viewers))
                 }
             };
+            let (name, kind) = with_kind(name).unwrap_or((name, kind));
             let model = CreateChannel {
                 name: String::new(),
                 kind: ChannelKind::from(kind).into(),
@@ -63,6 +64,12 @@ impl List<'_> {
         };
         expand(unmarked(name, '@')).map(add).collect()
     }
+}
+
+/// `Shed (voice)`, as the server's channels are listed. It is shorter than an object, and is decided after the name.
+fn with_kind(name: &str) -> Option<(&str, Kind)> {
+    let (name, kind) = name.strip_suffix(')')?.rsplit_once(" (")?;
+    Some((name, serde_json::from_value(kind.trim_end_matches(" channel").into()).ok()?))
 }
 
 /// `#rrggbb`. Discord takes black for no colour.

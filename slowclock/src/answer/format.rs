@@ -92,7 +92,7 @@ pub enum Create {
     Category {
         category: String,
         channels: Vec<Channel>,
-        private: Option<Vec<Viewer>>,
+        private: Option<Privacy>,
     },
     In {
         r#in: String,
@@ -117,7 +117,7 @@ pub enum Change {
     Replace { rename: Many<Target>, replace: String, with: String },
     Move { r#move: Many<Target>, to: Destination },
     Topic { topic: Many<Target>, text: Text },
-    Slowmode { slowmode: Many<Target>, seconds: u32 },
+    Slowmode { slowmode: Many<Target>, seconds: Option<u32>, minutes: Option<u32>, hours: Option<u32> },
     Archive { archive: Many<Target>, to: Option<Destination> },
     Reorder(Reorder),
     Color { recolor: Role, to: String },
@@ -283,7 +283,7 @@ pub enum Channel {
         topic: Option<Text>,
         #[serde(default)]
         slowmode: u32,
-        private: Option<Vec<Viewer>>,
+        private: Option<Privacy>,
     },
 }
 
@@ -322,6 +322,23 @@ pub enum Text {
     Rest {
         rest: String,
     },
+}
+
+#[derive(Deserialize)]
+#[serde(untagged)]
+pub enum Privacy {
+    /// For operators only, or not private. Without `false`, a model that means the second writes an empty list.
+    Flag(bool),
+    To(Vec<Viewer>),
+}
+
+impl Privacy {
+    pub fn viewers(&self) -> Option<&[Viewer]> {
+        match self {
+            Self::Flag(is_private) => is_private.then_some(&[]),
+            Self::To(viewers) => Some(viewers),
+        }
+    }
 }
 
 /// Who may see something private.

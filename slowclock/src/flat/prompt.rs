@@ -63,6 +63,7 @@ pub fn prompt(context: &Context, _context_tokens: u32, max_tokens: u32) -> Resul
         schema: schema(&routes),
         max_tokens: max_tokens.saturating_mul(ROOM_FACTOR),
         dropped_items: 0,
+        is_plan: true,
     })
 }
 

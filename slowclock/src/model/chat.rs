@@ -55,32 +55,40 @@ impl Client {
         sampling: Sampling,
         output: &watch::Sender<String>,
     ) -> Result<Completion, CallError> {
-        self.send(&body(model, json!(prompt.messages), &prompt.schema, prompt.max_tokens, sampling), output).await
+        let body = body(model, json!(prompt.messages), &prompt.schema, prompt.max_tokens, sampling);
+        self.send(&body, prompt.is_plan, output).await
     }
 
     /// The same call for a single question, without the prompt that slowclock works with.
     pub async fn ask(&self, model: &str, question: &str, schema: &Value, tokens: u32) -> Result<String, CallError> {
         let (messages, output) = (json!([{"role": "user", "content": question}]), watch::Sender::default());
-        self.send(&body(model, messages, schema, tokens, Sampling::Greedy), &output).await?;
+        self.send(&body(model, messages, schema, tokens, Sampling::Greedy), false, &output).await?;
         Ok(output.send_replace(String::new()))
     }
 
-    async fn send(&self, body: &Value, output: &watch::Sender<String>) -> Result<Completion, CallError> {
+    async fn send(&self, body: &Value, is_plan: bool, output: &watch::Sender<String>) -> Result<Completion, CallError> {
         let seconds = self.config.timeout_seconds.get();
         let late = |_| {
             let advice = "Try again, or raise model.timeout_seconds.";
             failure(FailureKind::Timeout, format!("The model did not answer within {seconds} s. {advice}"))
         };
-        tokio::time::timeout(Duration::from_secs(seconds.into()), self.exchange(body, output)).await.map_err(late)?
+        tokio::time::timeout(Duration::from_secs(seconds.into()), self.exchange(body, is_plan, output))
+            .await
+            .map_err(late)?
     }
 
-    async fn exchange(&self, body: &Value, output: &watch::Sender<String>) -> Result<Completion, CallError> {
+    async fn exchange(
+        &self,
+        body: &Value,
+        is_plan: bool,
+        output: &watch::Sender<String>,
+    ) -> Result<Completion, CallError> {
         let request = self.http.post(format!("{}/chat/completions", self.base())).json(body);
         let response = request.send().await.map_err(FetchError::Transport)?;
         let kind = response.headers().get(CONTENT_TYPE);
         if response.status().is_success() && kind.is_some_and(|kind| kind.as_bytes().starts_with(b"text/event-stream"))
         {
-            return Completion::read(response, self.max_tokens(), output).await;
+            return Completion::read(response, self.max_tokens(), is_plan, output).await;
         }
         let (status, body) = collect(response).await?;
         let body: Value = serde_json::from_slice(&body).unwrap_or_default();

@@ -1,6 +1,7 @@
 //! The client of an OpenAI-compatible server: vLLM, llama-server or Ollama.
 
 mod chat;
+mod circling;
 mod monitor;
 mod probe;
 mod stream;

@@ -8,6 +8,7 @@ use sse_stream::SseByteStream;
 use tokio::sync::watch;
 
 use super::chat::{CallError, overflow};
+use super::circling::is_circling;
 use super::{FetchError, RESPONSE_BYTES_MAX};
 use crate::reason::failure;
 
@@ -23,12 +24,21 @@ pub struct Completion {
     pub completion_tokens: u32,
     pub cached_tokens: u32,
     finish_reason: String,
+    /// Of text. Each is about one token.
+    pieces: u32,
+    is_circling: bool,
     has_choice: bool,
     has_tool_calls: bool,
 }
 
 impl Completion {
-    pub async fn read(response: Response, max_tokens: u32, output: &watch::Sender<String>) -> Result<Self, CallError> {
+    /// A plan is given up once it goes in circles. Other answers may repeat themselves with reason, as a tool's arguments do.
+    pub async fn read(
+        response: Response,
+        max_tokens: u32,
+        is_plan: bool,
+        output: &watch::Sender<String>,
+    ) -> Result<Self, CallError> {
         let allowance = RESPONSE_BYTES_MAX.saturating_add(EVENT_BYTES_MAX.saturating_mul(max_tokens as usize));
         let bytes = stream::try_unfold((response, allowance), |(mut response, allowance)| async move {
             let Some(chunk) = response.chunk().await.map_err(FetchError::Transport)? else { return Ok(None) };
@@ -43,6 +53,10 @@ impl Completion {
                 Some("[DONE]") => break,
                 // Going on would leave a hole in the text.
                 Some(data) => completion.add(&serde_json::from_str(data).map_err(|_| garbled())?, "delta", output)?,
+            }
+            if is_plan && completion.finish_reason.is_empty() && is_circling(&output.borrow()) {
+                // The server would tell its counts only at the end.
+                return Ok(Self { completion_tokens: completion.pieces, is_circling: true, ..completion });
             }
         }
         completion.ended()
@@ -69,6 +83,7 @@ impl Completion {
                 return Err(FetchError::Oversized.into());
             }
             output.send_modify(|output| output.push_str(text));
+            self.pieces += 1;
         }
         if let Some(reason) = choice["finish_reason"].as_str() {
             self.finish_reason = reason.to_owned();
@@ -98,6 +113,10 @@ impl Completion {
     pub fn finished(&self) -> Result<(), Failure> {
         match self.finish_reason.as_str() {
             _ if self.has_tool_calls => Err(crate::answer::native_tool_call()),
+            _ if self.is_circling => Err(failure(
+                FailureKind::Cut,
+                "The model kept repeating itself, and was stopped. Try again, or say it in other words.",
+            )),
             "stop" => Ok(()),
             "length" => Err(failure(
                 FailureKind::Cut,

@@ -2,7 +2,6 @@
 
 use isosceles_proto::{Context, Surface, item};
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
 
 use super::{is_public, response_types};
 
@@ -79,8 +78,7 @@ impl Kind {
 
     /// Reads the routing call's answer.
     pub fn picked(answer: &str) -> Option<Self> {
-        let answer: Value = crate::answer::json(answer).ok()?;
-        Self::deserialize(&answer["kind"]).ok()
+        Self::deserialize(crate::answer::json(answer).ok()?).ok()
     }
 
     /// Its own comes first. The second is a way out, since the routing call saw too little to know what is missing.

@@ -45,6 +45,7 @@ pub struct Prompt {
     pub schema: Value,
     pub max_tokens: u32,
     pub dropped_items: u32,
+    pub is_plan: bool,
 }
 
 impl Prompt {
@@ -72,6 +73,7 @@ impl Prompt {
             schema: schema::schema(context, kind, &literals, &map),
             max_tokens: max_tokens.min(context_tokens.saturating_sub(tokens(&messages) as u32)),
             dropped_items: (context.items.len() - kept) as u32,
+            is_plan: kind.is_plan(),
             messages,
         })
     }
@@ -110,7 +112,7 @@ fn messages(context: &Context, kind: Kind, literals: &Literals, map: &Map, outsi
     let needs_time = matches!(kind, Kind::Post | Kind::Schedule | Kind::Task | Kind::Talk | Kind::Tool);
     server.extend((needs_time && !context.now.is_empty()).then(|| format!("Now: {}", context.now)));
     let quotes = (1..).zip(&literals.quotes).map(|(number, quote)| format!("Quote {number}: {}", start(quote)));
-    let notes = lines(exists(map).into_iter().chain(quotes.filter(|_| kind.is_plan())).collect());
+    let notes = lines(exists(map, kind != Kind::Create).into_iter().chain(quotes.filter(|_| kind.is_plan())).collect());
     let last = [paragraph(server), map.background.text(outside_tokens), notes, request(context)].concat();
     let lesson = lessons::lesson(context, kind);
     let examples = lesson.examples.iter().copied().chain(extra);
@@ -183,14 +185,22 @@ fn channels(place: &Place, only_named: bool) -> Vec<String> {
     labelled(&format!("In {category}"), names).into_iter().chain(details).collect()
 }
 
-/// What code has found in the request.
-fn exists(map: &Map) -> Option<String> {
+/// What code has found in the request. A category that holds a named channel is mostly named to say which one is meant,
+/// and a model that is shown it as a thing of its own changes it too. With `as_place`, it is shown as that channel's.
+fn exists(map: &Map, as_place: bool) -> Option<String> {
     let Handles { categories, channels, roles } = &map.named;
-    let named = [("category", categories), ("channel", channels), ("role", roles), ("post", &map.named_posts)];
-    labelled(
-        "Exists",
-        named.into_iter().flat_map(|(kind, names)| names.iter().map(move |name| format!("{kind} {name}"))),
-    )
+    let places = map.places.iter().filter(|place| as_place && categories.contains(&place.category));
+    let held =
+        places.flat_map(|place| place.channels.iter().filter(|it| it.named).map(|it| (&it.handle, place.category)));
+    let held: Vec<_> = held.collect();
+    let categories = categories.iter().filter(|name| held.iter().all(|(_, place)| place != *name));
+    let channels = channels.iter().filter(|name| held.iter().all(|(handle, _)| handle != *name));
+    let things = (categories.map(|name| format!("category {name}")))
+        .chain(held.iter().map(|(name, place)| format!("channel {name} in {place}")))
+        .chain(channels.map(|name| format!("channel {name}")))
+        .chain(roles.iter().map(|name| format!("role {name}")))
+        .chain(map.named_posts.iter().map(|name| format!("post {name}")));
+    labelled("Exists", things)
 }
 
 fn start(text: &str) -> String {

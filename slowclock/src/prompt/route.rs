@@ -1,6 +1,6 @@
 //! The routing call, which only picks a [`Kind`]. All of it but the last few lines is the same for every request.
 
-use isosceles_proto::{Context, Failure};
+use isosceles_proto::{Context, Failure, Surface};
 use serde_json::json;
 
 use super::known::{Literals, Map};
@@ -18,11 +18,14 @@ impl Prompt {
         let is_new = |name: &&&str| !map.named.channels.iter().any(|handle| handle.eq_ignore_ascii_case(name));
         let new =
             labelled("New", literals.channels.iter().filter(is_new).take(NEW_NAMES_MAX).map(|name| format!("#{name}")));
-        let notes = lines(map.background.outline().into_iter().chain(exists(&map)).chain(new).collect());
+        // Its words often only describe the place that is wanted, and would pass for a remark.
+        let command = (context.surface() == Surface::Scaffold).then(|| "Command: /scaffold".to_owned());
+        let found = [exists(&map, false), new, command].into_iter().flatten();
+        let notes = lines(map.background.outline().into_iter().chain(found).collect());
         let may_call = !map.background.tools.is_empty() && !map.background.has_tool_result();
         let examples =
             EXAMPLES.iter().chain(map.background.topic().map(|_| &WITH_NOTES)).chain(may_call.then_some(&WITH_TOOLS));
-        let examples = examples.map(|(request, kind)| (*request, json!({"kind": kind}).to_string()));
+        let examples = examples.map(|(request, kind)| (*request, json!(kind).to_string()));
         let messages = teach(SYSTEM.to_owned(), examples, notes + &request(context));
         let left = context_tokens.saturating_sub(tokens(&messages) as u32);
         if left == 0 {
@@ -30,6 +33,12 @@ impl Prompt {
         }
         // A server that ignores the schema may write the whole answer here, which rests on none of the items.
         let dropped_items = context.items.len() as u32;
-        Ok(Self { messages, schema: schema::route(kinds), max_tokens: max_tokens.min(left), dropped_items })
+        Ok(Self {
+            messages,
+            schema: schema::route(kinds),
+            max_tokens: max_tokens.min(left),
+            dropped_items,
+            is_plan: false,
+        })
     }
 }

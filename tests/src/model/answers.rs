@@ -11,7 +11,7 @@ pub fn answer(answer: Value) -> Reply {
 
 /// The answer to a routing call.
 pub fn route(kind: &str) -> Reply {
-    answer(json!({"kind": kind}))
+    answer(json!(kind))
 }
 
 /// A plan of one category with text channels.

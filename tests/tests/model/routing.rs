@@ -28,7 +28,7 @@ fn response_type(answer: &Answer) -> Result<&ResponseType, FailureKind> {
 #[tokio::test]
 async fn the_kind_picks_the_second_prompt_and_both_calls_are_counted() {
     let written = r#"{"changes":[{"new":"Ship"}]}"#;
-    let model = Model::routed(|_| Reply::raw("<think>hm</think>{\"kind\": \"task\"}"), move |_| Reply::raw(written));
+    let model = Model::routed(|_| Reply::raw("<think>hm</think>\"task\""), move |_| Reply::raw(written));
     let answer = answers(&model, [chat("ship it", everything())]).await.remove(0);
     assert!(matches!(response_type(&answer), Ok(ResponseType::Task(_))), "{answer:?}");
     assert_eq!(model.calls()[0].schema()["anyOf"][0]["required"], json!(["changes"]));

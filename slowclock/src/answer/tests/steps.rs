@@ -79,6 +79,7 @@ fn an_edit_sets_only_its_own_field() {
         (json!({"move": "news", "to": "Void"}), EditChannels { r#move: Some(Move::Category(old("Void"))), ..none() }),
         (json!({"move": "news", "to": null}), EditChannels { r#move: Some(Move::Loose(true)), ..none() }),
         (json!({"topic": "news", "text": {"quote": 2}}), EditChannels { topic: text(Source::Quote(2)), ..none() }),
+        (json!({"slowmode": "news", "hours": 1, "minutes": 2}), EditChannels { slowmode: Some(3720), ..none() }),
         (json!({"slowmode": "news", "seconds": 0}), EditChannels { slowmode: Some(0), ..none() }),
     ] {
         assert_eq!(actions(json!([step])), [Kind::EditChannels(edit)]);
@@ -222,5 +223,22 @@ fn a_step_that_is_incomplete_or_senseless_is_refused() {
         each(json!([{"delete": "{name}"}])),
     ] {
         assert_eq!(failure_of(&plan(json!([step]))), FailureKind::OffSchema, "{step}");
+    }
+}
+
+#[test]
+fn a_kind_in_brackets_is_no_part_of_a_name() {
+    let made = actions(json!([{"category": null, "channels": ["Shed (voice)", "news (forum channel)", "Hall (old)"]}]));
+    let told = |made: &Kind| {
+        if let Kind::CreateChannel(it) = made { format!("{:?} {}", it.kind(), it.name) } else { panic!() }
+    };
+    assert_eq!(made.iter().map(told).collect::<Vec<_>>(), ["Voice Shed", "Forum news", "Text Hall (old)"]);
+}
+
+#[test]
+fn private_is_a_flag_or_a_list() {
+    for (private, is_private) in [(json!(false), false), (json!(true), true), (json!([]), true)] {
+        let made = actions(json!([{"category": "A", "channels": [], "private": private}]));
+        assert!(matches!(&made[..], [Kind::CreateCategory(it)] if it.private.is_some() == is_private), "{private}");
     }
 }

@@ -9,7 +9,7 @@ rename T, to
 rename T, replace (empty for a prefix), with
 move T, to (a category, {"category":a new one} or null)
 topic T, text (or {"quote":number})
-slowmode T, seconds
+slowmode T, seconds or minutes or hours
 archive T
 reorder (channels, categories or roles), in?, first?, last?, alphabetical?
 recolor (a role), to"#,
@@ -19,12 +19,12 @@ recolor (a role), to"#,
     examples: &[
         ("Exists: channel kites\nRequest: move #kites", r#"{"question":"To which category?"}"#),
         (
-            "Exists: category Zoo, channel apes\nRequest: put apes last in Zoo",
+            "Exists: channel apes in Zoo\nRequest: put apes last in Zoo",
             r#"{"steps":[{"reorder":"channels","in":"Zoo","last":["apes"]}]}"#,
         ),
         (
-            "Exists: category Rowing, channel chat\nRequest: slow Rowing's chat to 5 minutes",
-            r#"{"steps":[{"slowmode":{"channel":"chat","in":"Rowing"},"seconds":300}]}"#,
+            "Exists: channel chat in Rowing\nRequest: slow Rowing's chat to 5 minutes",
+            r#"{"steps":[{"slowmode":{"channel":"chat","in":"Rowing"},"minutes":5}]}"#,
         ),
         (
             "Exists: category Barn\nRequest: Barn is now Stable",
@@ -61,8 +61,8 @@ take (a role), from"#,
             r#"{"steps":[{"access":{"all_in":"Zoo"},"mode":"read_only"}]}"#,
         ),
         (
-            "Exists: channel quay, channel pier\nRequest: lock #quay and #pier",
-            r#"{"steps":[{"access":["quay","pier"],"mode":"lock"}]}"#,
+            "Exists: channel chat in Rowing, channel pier\nRequest: lock Rowing's chat and #pier",
+            r#"{"steps":[{"access":[{"channel":"chat","in":"Rowing"},"pier"],"mode":"lock"}]}"#,
         ),
         (
             "Exists: channel vault, role Clerk\nRequest: Clerk should also see #vault",

@@ -8,9 +8,9 @@ pub const CREATE: Lesson = Lesson {
 category (a new one, or null) or in (an existing one) or beside (a channel), channels, private?
 role, color?
 for_each, steps
-A channel is a name, or has name, kind? (voice, forum, announcement, stage), topic?, slowmode?, private?.
-private lists roles, {"role":a new one} or {"like":channel}.
-Copy every name exactly, with its emoji, and add nothing. If the layout is left to you, design a modest one."#,
+A channel is "name", "name (voice)", likewise forum, announcement or stage, or has name, topic?, slowmode?, private?.
+private, only if asked, lists roles, {"role":a new one} or {"like":channel}.
+Copy all names exactly, with their emoji. Add and skip nothing. If the layout is left to you, design a modest one."#,
         super::OTHER_STEPS,
     ],
     examples: &[
@@ -23,8 +23,12 @@ Copy every name exactly, with its emoji, and add nothing. If the layout is left 
             r#"{"steps":[{"for_each":["Owls","Foxes"],"steps":[{"category":"{name}","channels":["day-{1..8}"]}]}]}"#,
         ),
         (
-            "Request: an Orchard category with apples, plums and a voice channel Shed",
-            r#"{"steps":[{"category":"Orchard","channels":["apples","plums",{"name":"Shed","kind":"voice"}]}]}"#,
+            "Request: lay out something for my choir",
+            r#"{"steps":[{"category":"Choir","channels":["news","scores","concerts","Rehearsal (voice)"]}]}"#,
+        ),
+        (
+            "Request: 🍎 Orchard with plums (topic: Ripe ones) and a forum pests, Yard with #hens and a voice channel Shed",
+            r##"{"steps":[{"category":"🍎 Orchard","channels":[{"name":"plums","topic":"Ripe ones"},"pests (forum)"]},{"category":"Yard","channels":["#hens","Shed (voice)"]}]}"##,
         ),
         (
             "Exists: category Kitchen\nRequest: put #waffles and #tea in Kitchen",

@@ -7,8 +7,8 @@ create: add new channels, categories or roles, or design a layout
 change: rename, move, sort or archive what exists, or set a topic, slowmode or colour
 access: lock or open what exists, set permissions, give someone a role
 delete: remove channels, categories or roles
-post: publish a message, embed, poll, thread or event
-schedule: set or cancel a reminder or a later or regular job
+post: publish a message, embed, poll, thread or server event
+schedule: set or cancel a reminder or a job for you to do later
 task: track their own to-do or goal
 feedback: praise, blame or a rule for your future work
 talk: a question, what-if, remark, quoted order, or what not to do
@@ -17,18 +17,19 @@ tool: needs a listed tool";
 pub const EXAMPLES: &[(&str, Kind)] = &[
     ("Tools: sea.tide (Gives the tides)\nRequest: when is high tide?", Tool),
     ("Request: each Monday, post a riddle", Schedule),
+    ("Request: schedule a Quiz event for 3 May", Post),
     ("Request: note that I must fix the fence", Task),
     ("Request: too wordy, keep it plain in future", Feedback),
     ("Exists: channel attic\nRequest: please never remove #attic", Talk),
     ("Exists: category Zoo, channel kites\nRequest: archive #kites and sort Zoo", Change),
     ("Exists: channel vault, role Clerk\nRequest: Clerk should see #vault", Access),
     ("Exists: category Office\nNew: #budget\nRequest: could you add #budget to Office?", Create),
-    ("Request: is it wise to close the shop?", Talk),
+    ("Exists: channel shop\nRequest: how many people can see shop?", Talk),
     ("Exists: channel stew\nRequest: delete #stew", Delete),
     ("Exists: channel porch\nRequest: say \"hello\" in #porch", Post),
-    ("Request: make a role and a space for my choir", Create),
+    ("Request: we are a choir of thirty, set us up", Create),
     ("Exists: channel quests\nRequest: rename #quests to missions", Change),
-    ("New: #pawns, #blitz\nRequest: set up a Chess section with #pawns and #blitz", Create),
+    ("New: #pawns, #blitz\nCommand: /scaffold\nRequest: a Chess section with #pawns and #blitz", Create),
 ];
 
 /// Only where there are documents. Without it, a question about a date is taken for a schedule.

@@ -22,9 +22,9 @@ fn edits(names: &Names) -> Vec<Value> {
         object([("rename", targets()), ("replace", text()), ("with", text())], []),
         object([("move", channels()), ("to", any_of([category(), null()]))], []),
         object([("topic", channels()), ("text", defined("words"))], []),
-        object([("slowmode", channels()), ("seconds", number())], []),
+        any_of(["seconds", "minutes", "hours"].map(|unit| object([("slowmode", channels()), (unit, number())], []))),
         object([("archive", targets())], [("to", category())]),
-        object([("access", targets()), ("mode", json!({"enum": MODES}))], [("who", defined("viewers"))]),
+        object([("access", targets()), ("mode", json!({"enum": MODES}))], [("who", list(defined("viewer"), 0))]),
         object([("delete", one_or_more(any_of([one(), names.many()])))], [("with_channels", flag())]),
     ]
 }

@@ -4,13 +4,13 @@ use std::collections::BTreeSet;
 
 use serde_json::Value;
 
-use super::build::{any_of, color, defined, list, matching, null, number, object, one_of, text};
+use super::build::{any_of, color, defined, flag, list, matching, null, number, object, one_of, text};
 use super::refer::{Names, kind};
 
 pub fn step(names: &Names) -> Value {
     let channels = |least| ("channels", list(defined("fresh"), least));
     any_of([
-        Some(object([("category", text()), channels(0)], [("private", defined("viewers"))])),
+        Some(object([("category", text()), channels(0)], [private()])),
         names.category().map(|category| object([("in", category), channels(1)], [])),
         names.channel().map(|channel| object([("beside", channel), channels(1)], [])),
         Some(object([("category", null()), channels(1)], [])),
@@ -20,9 +20,12 @@ pub fn step(names: &Names) -> Value {
 
 pub fn channel(names: &Names) -> Value {
     let name = channel_name(names);
-    let options =
-        [("kind", kind()), ("topic", defined("words")), ("slowmode", number()), ("private", defined("viewers"))];
+    let options = [("kind", kind()), ("topic", defined("words")), ("slowmode", number()), private()];
     any_of([name.clone(), object([("name", name)], options)])
+}
+
+fn private() -> (&'static str, Value) {
+    ("private", any_of([flag(), list(defined("viewer"), 1)]))
 }
 
 /// A name that begins with `#` has to be one that the operator wrote so, or another of its series. None of them has

@@ -24,7 +24,7 @@ const CHOICES_MAX: usize = 5;
 const SOURCES_MAX: usize = 5;
 
 pub fn route(kinds: &[Kind]) -> Value {
-    object([("kind", json!({"enum": kinds}))], [])
+    json!({"type": "string", "enum": kinds})
 }
 
 pub fn schema(context: &Context, kind: Kind, literals: &Literals, map: &Map) -> Value {

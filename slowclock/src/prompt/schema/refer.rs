@@ -28,7 +28,7 @@ impl<'a> Names<'a> {
             ("single", self.single()),
             ("targets", one_or_more(any_of([Some(defined("single")), Some(self.many()), self.whole_category()]))),
             ("channels", one_or_more(any_of([defined("single"), self.many()]))),
-            ("viewers", list(any_of([Some(self.any_role()), like]), 0)),
+            ("viewer", any_of([Some(self.any_role()), like])),
             ("words", self.words()),
         ];
         handles.chain(parts).collect()

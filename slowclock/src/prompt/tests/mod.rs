@@ -86,8 +86,9 @@ fn every_example_obeys_the_schema_of_its_kind_and_parses() {
                 ("post", handle) => item::Kind::Post(PostItem { handle: handle.into(), ..Default::default() }),
                 ("category", name) => item::Kind::Section(Section { category: name.into(), channels: vec![] }),
                 (_, name) => {
+                    let (name, category) = name.split_once(" in ").unwrap_or((name, ""));
                     let channels = vec![ChannelItem { handle: name.into(), ..Default::default() }];
-                    item::Kind::Section(Section { category: String::new(), channels })
+                    item::Kind::Section(Section { category: category.into(), channels })
                 }
             };
             context.items.push(Item { named: true, kind: Some(kind) });
@@ -183,6 +184,8 @@ fn the_request_comes_with_what_it_names_and_those_places() {
     }
     let text = whole(&prompt_for(&context, Kind::Create));
     assert!(text.contains("\nExists: category Area 1, channel room-0-1, channel room-1-2\nRequest: "));
+    let change = whole(&prompt_for(&context, Kind::Change));
+    assert!(change.contains("\nExists: channel room-1-2 in Area 1, channel room-0-1\nRequest: "), "{change}");
     assert!(text.contains("room-0-4") && text.contains("Area 3") && !text.contains("room-3-0"), "{text}");
 }
 
