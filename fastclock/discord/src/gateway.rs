@@ -1,6 +1,7 @@
 //! The gateway: it reads events, and hands them over.
 
 use std::collections::HashMap;
+use std::task::Poll;
 use std::time::{Duration, Instant};
 
 use fastclock_core::Input;
@@ -26,6 +27,8 @@ const INTENTS: Intents = Intents::GUILDS
     .union(Intents::GUILD_MESSAGES)
     .union(Intents::GUILD_MESSAGE_REACTIONS)
     .union(Intents::GUILD_MODERATION);
+/// Reconnect, and Invalid Session.
+const DISMISSALS: [u8; 2] = [7, 9];
 const HELLO: u8 = 10;
 /// Until Discord has named the interval.
 const HEARTBEAT: Duration = Duration::from_secs(45);
@@ -56,6 +59,8 @@ struct Listener<'a> {
     servers: HashMap<GuildId, Known>,
     heartbeat: Duration,
     connected: bool,
+    /// Discord has asked for a new connection, so a close frame is due.
+    is_dismissed: bool,
 }
 
 /// Runs every shard, and returns only when Discord will not have the bot back.
@@ -73,7 +78,8 @@ pub async fn listen(gateway: Gateway, token: &SecretString, intake: &Intake) -> 
     let first = config(intake.api().reads_content());
     let shards = (0..total).map(|number| {
         let (shard, servers) = (ShardId::new(number, total), HashMap::new());
-        let listener = Listener { intake, shard, bot: None, servers, heartbeat: HEARTBEAT, connected: false };
+        let listener =
+            Listener { intake, shard, bot: None, servers, heartbeat: HEARTBEAT, connected: false, is_dismissed: false };
         Box::pin(listener.run(first.clone(), || config(false)))
     });
     futures_util::future::select_all(shards).await.0
@@ -119,8 +125,15 @@ impl Listener<'_> {
     /// Hands events over for as long as one connection lasts.
     async fn hear(&mut self, shard: &mut Shard<Ration>) -> Ending {
         loop {
+            // When a socket just ends, twilight dials again without a word, for however long that takes.
+            let next = std::future::poll_fn(|context| match shard.poll_next_unpin(context) {
+                Poll::Pending if self.connected && !self.is_dismissed && shard.state() != ShardState::Active => {
+                    Poll::Ready(Some(Ok(Message::Close(None))))
+                }
+                polled => polled,
+            });
             // Each heartbeat is answered. twilight would wait for ever on a socket that stays open and says nothing.
-            let Ok(next) = tokio::time::timeout(self.heartbeat * 3 / 2, shard.next()).await else {
+            let Ok(next) = tokio::time::timeout(self.heartbeat * 3 / 2, next).await else {
                 return Ending::Silent;
             };
             match next {
@@ -151,6 +164,7 @@ impl Listener<'_> {
 
     fn read(&mut self, text: &str) -> serde_json::Result<Vec<Input>> {
         let Envelope { op, t: name, d: data } = serde_json::from_str(text)?;
+        self.is_dismissed = op != HELLO && (self.is_dismissed || DISMISSALS.contains(&op));
         let data = data.map_or("null", RawValue::get);
         let changed = |guild: Option<GuildId>, change: Option<Change>| {
             Vec::from_iter(guild.zip(change).map(|(guild, change)| Input::Changed(guild, change)))
