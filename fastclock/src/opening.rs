@@ -1,24 +1,9 @@
 //! Opens the ledger, and derives the book from it.
 
 use fastclock_core::Book;
-use fastclock_ledger::{Folder, Ledger, LedgerError, Sizes, State, Unusable};
-use isosceles_shared::event::Record;
-use serde::{Deserialize, Serialize};
+use fastclock_ledger::{Folder, Ledger, LedgerError, Sizes, Unusable};
 
 const PROGRESS_EVERY: u64 = 100_000;
-
-/// Written just as a book is.
-#[derive(Default, Serialize, Deserialize)]
-#[serde(transparent)]
-struct Derived(Book);
-
-impl State for Derived {
-    const VERSION: u32 = Book::SNAPSHOT_VERSION;
-
-    fn apply(&mut self, record: &Record) {
-        self.0.apply(record);
-    }
-}
 
 pub fn open(folder: Folder) -> Result<(Ledger<Folder>, Book), LedgerError> {
     let mut read = 0;
@@ -28,7 +13,7 @@ pub fn open(folder: Folder) -> Result<(Ledger<Folder>, Book), LedgerError> {
             tracing::info!(entry, "reading the ledger");
         }
     };
-    let (ledger, Derived(book)) = Ledger::open(folder, Sizes::default(), crate::now(), progress)?;
+    let (ledger, book) = Ledger::open(folder, Sizes::default(), crate::now(), progress)?;
     let (dir, entries) = (ledger.storage().dir().display(), ledger.head().seq);
     match ledger.start() {
         Ok(head) => tracing::info!(%dir, entries, snapshot = head.seq, "verified the ledger from its snapshot on"),
@@ -58,14 +43,14 @@ mod tests {
         let open = |text: &str| {
             fs::write(dir.path().join("000000000001.jsonl"), text).unwrap();
             let sizes = Sizes { snapshot: 0, ..Sizes::default() };
-            Ledger::open::<Derived>(Folder::lock(dir.path()).unwrap(), sizes, 0, drop).unwrap()
+            Ledger::open::<Book>(Folder::lock(dir.path()).unwrap(), sizes, 0, drop).unwrap()
         };
-        let Derived(whole) = open(sample).1;
+        let whole = open(sample).1;
         for (seq, (end, _)) in (1..).zip(sample.match_indices('\n')) {
-            let (mut ledger, Derived(book)) = open(&sample[..=end]);
+            let (mut ledger, book) = open(&sample[..=end]);
             ledger.snapshot(&book).unwrap().unwrap().save(dir.path()).unwrap();
             drop(ledger);
-            let (ledger, Derived(book)) = open(sample);
+            let (ledger, book) = open(sample);
             assert_eq!((ledger.start().map(|head| head.seq), &book), (Ok(seq), &whole));
         }
     }

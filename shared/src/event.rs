@@ -18,6 +18,19 @@ pub struct Record {
     pub event: Event,
 }
 
+/// Whatever is derived from the records.
+pub trait State: Default + Serialize + serde::de::DeserializeOwned {
+    /// Changes with what it holds, or with how that is derived. Older snapshots are then set aside.
+    const VERSION: u32;
+    fn apply(&mut self, record: &Record);
+}
+
+/// For a writer that derives nothing.
+impl State for () {
+    const VERSION: u32 = 0;
+    fn apply(&mut self, _: &Record) {}
+}
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "event", rename_all = "snake_case")]
 pub enum Event {

@@ -1,5 +1,9 @@
 //! A type for each kind of id, so that one cannot stand in for another.
 
+use std::marker::PhantomData;
+use std::num::ParseIntError;
+use std::str::FromStr;
+
 use serde::{Deserialize, Serialize};
 
 use crate::{Millis, StepNo};
@@ -7,11 +11,25 @@ use crate::{Millis, StepNo};
 /// Discord's ids stay below this until 2084.
 const PROVISIONAL: u64 = 1 << 63;
 
+/// Reads an id without a copy of its text. Events and entries are full of them.
+struct Parsed<Id>(PhantomData<Id>);
+
+impl<Id: FromStr<Err = ParseIntError>> serde::de::Visitor<'_> for Parsed<Id> {
+    type Value = Id;
+
+    fn expecting(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        f.write_str("a string")
+    }
+
+    fn visit_str<E: serde::de::Error>(self, text: &str) -> Result<Id, E> {
+        text.parse().map_err(E::custom)
+    }
+}
+
 /// Written as strings, as Discord does, since many JSON tools round numbers of this size.
 macro_rules! snowflakes {
     ($($name:ident),*) => {$(
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-        #[serde(into = "String", try_from = "String")]
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
         pub struct $name(pub u64);
 
         impl $name {
@@ -35,16 +53,22 @@ macro_rules! snowflakes {
             }
         }
 
-        impl From<$name> for String {
-            fn from(id: $name) -> Self {
-                id.to_string()
+        impl Serialize for $name {
+            fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+                serializer.collect_str(self)
             }
         }
 
-        impl TryFrom<String> for $name {
-            type Error = std::num::ParseIntError;
+        impl<'de> Deserialize<'de> for $name {
+            fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+                deserializer.deserialize_str(Parsed(PhantomData))
+            }
+        }
 
-            fn try_from(text: String) -> Result<Self, Self::Error> {
+        impl FromStr for $name {
+            type Err = ParseIntError;
+
+            fn from_str(text: &str) -> Result<Self, Self::Err> {
                 match text.strip_prefix("step ") {
                     Some(number) => number.parse().map(|number: std::num::NonZeroU64| Self(PROVISIONAL.saturating_add(number.get() - 1))),
                     None => text.parse().map(Self),
@@ -98,7 +122,7 @@ mod tests {
     #[test]
     fn every_id_is_read_as_it_was_written() {
         for id in [0, PROVISIONAL - 1, PROVISIONAL, PROVISIONAL + (1 << 32), u64::MAX].map(UserId) {
-            assert_eq!(UserId::try_from(id.to_string()), Ok(id));
+            assert_eq!(id.to_string().parse::<UserId>(), Ok(id));
         }
     }
 }

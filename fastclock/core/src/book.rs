@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet, VecDeque};
 use std::sync::LazyLock;
 
 use isosceles_shared::desk::{Autonomy, Desk};
-use isosceles_shared::event::{Event, Order, Record, Setup};
+use isosceles_shared::event::{Event, Order, Record, Setup, State};
 use isosceles_shared::step::Jot;
 use isosceles_shared::{DirectiveId, GuildId, InteractionId, MessageId, Millis, OwnPost, Step, UserId};
 use serde::{Deserialize, Serialize};
@@ -46,10 +46,15 @@ pub struct Book {
     reviewed: HashSet<(GuildId, String)>,
 }
 
-impl Book {
-    /// Raise it with every change to what a book holds or to how it is derived. Older snapshots are then set aside.
-    pub const SNAPSHOT_VERSION: u32 = 1;
+impl State for Book {
+    const VERSION: u32 = 1;
 
+    fn apply(&mut self, record: &Record) {
+        Book::apply(self, record);
+    }
+}
+
+impl Book {
     /// One that forgets no attempt, for a report.
     pub fn thorough() -> Self {
         let mut book = Self::default();

@@ -82,9 +82,9 @@ impl Button {
         let verb = VERBS.iter().find(|(_, known, _)| *known == word).map(|(verb, ..)| *verb);
         let verb = verb.or_else(|| word.strip_prefix("choose-")?.parse().ok().map(Verb::Choose));
         Some(Self {
-            verb: verb.or_else(|| word.to_owned().try_into().ok().map(Verb::Pick))?,
+            verb: verb.or_else(|| word.parse().ok().map(Verb::Pick))?,
             directive: DirectiveId(directive.parse().ok()?),
-            origin: origin.to_owned().try_into().ok()?,
+            origin: origin.parse().ok()?,
             round: round.parse().ok()?,
         })
     }

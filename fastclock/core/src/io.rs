@@ -8,8 +8,8 @@ use isosceles_proto::{Answer, Request};
 use isosceles_shared::event::{CardPlace, Order, Origin, Record, Setup, Thing};
 use isosceles_shared::tool::{Called, Registry};
 use isosceles_shared::{
-    Change, Channel, DirectiveId, GuildId, InteractionId, MessageId, Millis, Payload, Reason, Role, RoleId, Server,
-    Step, ThingId, UserId,
+    Change, Channel, ChannelId, DirectiveId, GuildId, InteractionId, MessageId, Millis, Payload, Reason, Role, RoleId,
+    Server, Step, ThingId, UserId,
 };
 
 use crate::{Approved, Button, Directive, Evidence, Operator, Person, Pool, Said, TalkButton, Write};
@@ -189,6 +189,7 @@ pub struct Snapshot {
 #[derive(Clone, Debug)]
 pub enum Facts {
     Server(Snapshot),
+    Channel(Channel),
     /// A member's roles, unless they have left.
     Member(Option<Vec<RoleId>>),
     /// A message's text and whether it is pinned, unless it is gone.
@@ -200,6 +201,13 @@ pub enum Facts {
 impl Facts {
     /// The view with a snapshot in it. What Discord leaves out of one because the bot cannot see it stays.
     pub(crate) fn applied_to<'a>(&self, known: &'a Server) -> Cow<'a, Server> {
+        if let Self::Channel(channel) = self {
+            let mut server = Cow::Borrowed(known);
+            if known.channels.get(&channel.id) != Some(channel) {
+                server.to_mut().channels.insert(channel.id, channel.clone());
+            }
+            return server;
+        }
         let Self::Server(Snapshot { channels, roles }) = self else { return Cow::Borrowed(known) };
         let hidden = known.channels.values().filter(|channel| channel.obfuscated);
         Cow::Owned(Server {
@@ -217,6 +225,8 @@ impl Facts {
 pub struct Look {
     pub step: Step,
     pub after: ThingId,
+    /// Reading this channel is enough. A long plan would otherwise read a large server again for each step.
+    pub only: Option<ChannelId>,
 }
 
 #[derive(Debug)]

@@ -109,7 +109,7 @@ impl TalkButton {
     pub fn parse(custom_id: &str) -> Option<Self> {
         let (word, talk) = custom_id.strip_prefix("talk:")?.split_once(':')?;
         let verb = TalkVerb::ALL.into_iter().find(|verb| verb.word() == word)?;
-        Some(Self { verb, talk: talk.to_owned().try_into().ok()? })
+        Some(Self { verb, talk: talk.parse().ok()? })
     }
 }
 

@@ -99,8 +99,15 @@ impl Api {
         Evidence { audit: self.audit(guild, action).await.inspect_err(warn).ok(), facts }
     }
 
-    async fn facts(&self, guild: GuildId, Look { step, after }: &Look) -> Result<Facts, RestError> {
+    async fn facts(&self, guild: GuildId, Look { step, after, only }: &Look) -> Result<Facts, RestError> {
         let routes = &self.rest.routes;
+        if let Some(ChannelId(channel)) = *only {
+            match self.get::<wire::Channel>("channel", channel, || call(routes.channel(id(channel)))).await {
+                // It is gone or hidden, and the whole server tells which.
+                Err(RestError::Refused { status: 403 | 404, .. }) => {}
+                found => return Ok(Facts::Channel(found?.into())),
+            }
+        }
         Ok(match step {
             Step::AssignRole(assignment) => Facts::Member(self.member(guild, assignment.user).await?),
             Step::EditPost(PostEdit { spot, message, .. }) | Step::Pin(Pin { spot, message, .. }) => {
@@ -205,7 +212,7 @@ impl Api {
         let log: wire::AuditLog = self.get("audit log", guild, build).await?;
         let entry = |entry: wire::AuditEntry| {
             Some(AuditEntry {
-                target: entry.target_id?.try_into().ok()?,
+                target: entry.target_id?.parse().ok()?,
                 user: entry.user_id,
                 reason: entry.reason.unwrap_or_default(),
             })

@@ -86,9 +86,15 @@ impl Intake {
         let is_readable = !message.content.is_empty() || !message.attachments.is_empty();
         let in_cockpit =
             || self.setup(place.guild).is_some_and(|it| it.cockpit == parent.unwrap_or(message.channel_id));
-        is_called
-            || (is_readable
-                && (replies_to == Some(bot) || (replies_to.is_none_or(|it| it == message.author.id) && in_cockpit())))
+        let is_meant =
+            || replies_to == Some(bot) || (replies_to.is_none_or(|it| it == message.author.id) && in_cockpit());
+        if is_called || !is_meant() {
+            return is_called;
+        }
+        if !is_readable {
+            meters::dropped("no_content");
+        }
+        is_readable
     }
 
     fn take_message(
@@ -100,7 +106,8 @@ impl Intake {
         entrance: Entrance,
     ) -> Option<()> {
         let (user, bot) = (message.author.id, self.api().bot);
-        let person = self.gate().hear(self.door(place), &Caller { user, roles, bot: false }).ok()?;
+        let person = self.gate().hear(self.door(place), &Caller { user, roles, bot: false });
+        let person = person.inspect_err(|_| meters::dropped("not_served")).ok()?;
         let Some(slot) = self.reserve_for(&person) else {
             meters::dropped("flood");
             return None;
@@ -194,7 +201,7 @@ impl Intake {
     pub(crate) fn audit_entry(&self, entry: wire::AuditEntry, place: Place) -> Option<()> {
         let api = self.api().clone();
         let user = entry.user_id.filter(|user| *user != api.bot && Some(*user) != api.gated_bot)?;
-        let (thing, name) = (entry.target_id?.try_into().ok()?, entry.changes.iter().find(|it| it.key == "name")?);
+        let (thing, name) = (entry.target_id?.parse().ok()?, entry.changes.iter().find(|it| it.key == "name")?);
         let from = name.old_value.as_str()?.to_owned();
         let cue = match entry.action_type {
             action if UPDATES.contains(&action) => {

@@ -25,7 +25,7 @@ pub use payloads::{payload, prune_payloads};
 pub use read::{Scan, scan};
 pub use reader::{Lines, Reader};
 pub use salvage::{Salvaged, intact, salvage};
-pub use snapshot::{SNAPSHOT, Snapshot, State, Unusable};
+pub use snapshot::{SNAPSHOT, Snapshot, Unusable};
 pub use storage::{Source, Storage};
 pub use swap::{Swap, back_up, is_replacement};
 pub use write::{Ledger, Sizes};

@@ -4,8 +4,7 @@ use std::io::{self, BufRead};
 use std::path::Path;
 
 use isosceles_shared::Millis;
-use isosceles_shared::event::Record;
-use serde::de::DeserializeOwned;
+use isosceles_shared::event::State;
 use serde::{Deserialize, Serialize};
 
 use crate::read::Place;
@@ -13,13 +12,6 @@ use crate::seal::{first_line, seal, unseal};
 use crate::{Entry, Head, Scan, Source, files};
 
 pub const SNAPSHOT: &str = "snapshot";
-
-/// Whatever is derived from the records.
-pub trait State: Default + Serialize + DeserializeOwned {
-    /// Changes with what it holds, or with how that is derived.
-    const VERSION: u32;
-    fn apply(&mut self, record: &Record);
-}
 
 /// Why a start reads the whole ledger.
 #[derive(Debug, PartialEq, thiserror::Error)]
@@ -85,10 +77,4 @@ pub(crate) fn load<T: State>(source: &impl Source) -> Result<(T, Header, Scan), 
     let head = entry.map(|entry| entry.head).filter(|head| *head == header.head).ok_or(Unusable::Foreign)?;
     let state = serde_json::from_slice(state).map_err(|_| Unusable::OtherVersion)?;
     Ok((state, header, Scan { head, segment, length: offset + line.len() as u64, fragment: Vec::new() }))
-}
-
-/// For a writer that derives nothing.
-impl State for () {
-    const VERSION: u32 = 0;
-    fn apply(&mut self, _: &Record) {}
 }

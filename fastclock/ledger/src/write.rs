@@ -1,6 +1,6 @@
 //! The one writer.
 
-use isosceles_shared::event::{Event, Record};
+use isosceles_shared::event::{Event, Record, State};
 use isosceles_shared::{Millis, sha256};
 use serde::Serialize;
 
@@ -8,7 +8,7 @@ use crate::entry::{self, SINGLE_FILE_VERSION};
 use crate::files::FIRST;
 use crate::read::{Place, walk};
 use crate::snapshot::{self, Header};
-use crate::{Entry, FORMAT_VERSION, Head, LedgerError, Scan, Snapshot, State, Storage, Unusable, swap};
+use crate::{Entry, FORMAT_VERSION, Head, LedgerError, Scan, Snapshot, Storage, Unusable, swap};
 
 /// In bytes.
 #[derive(Clone, Copy)]

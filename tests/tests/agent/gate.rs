@@ -127,6 +127,6 @@ fn a_strangers_server_is_not_served_even_for_its_owner() {
     stack.send_mention("member", Some("general"), "hello");
     assert_says(&stack.say("member", "/setup").text(), &["SERVER_NOT_SERVED", "discord.servers"]);
     stack.wait_for("its entry", || stack.events("gate").iter().any(|gate| gate["code"] == "SERVER_NOT_SERVED"));
-    assert_says(&stack.metrics("fastclock"), &["dropped_events_total{"]);
+    assert_says(&stack.metrics("fastclock"), &[r#"dropped_events_total{reason="not_served"}"#]);
     assert_eq!((stack.creates().len(), stack.events("accepted").len()), (0, 1));
 }

@@ -1,7 +1,9 @@
 //! The executor: one plan at a time in each server, one step at a time in each plan.
 
 use isosceles_shared::event::{Event, Order, Outcome, StepResult};
-use isosceles_shared::{Code, DirectiveId, GuildId, Millis, Reason, RoleId, Server, Step, StepNo, ThingId};
+use isosceles_shared::{
+    ChannelId, Code, DirectiveId, GuildId, Kind, Millis, Reason, RoleId, Server, Step, StepNo, ThingId,
+};
 
 use super::clicks::is_as_reviewed;
 use super::{Agent, Pause};
@@ -98,19 +100,22 @@ impl Agent {
                     return Some(());
                 };
                 let (guild, user) = (server.id, Some(directive.authority).filter(|user| *user != server.owner));
-                let look = match self.judge(&step, server, None) {
+                let (look, only) = match self.judge(&step, server, None) {
                     Verdict::End(result) => {
                         self.record(id, Event::StepResult { step: number, result });
                         return Some(());
                     }
                     // Events about our own last call may still be on their way, so Discord is asked before giving up.
-                    Verdict::Blocked(_) => true,
-                    Verdict::Send => act(&step).needs_facts(),
+                    Verdict::Blocked(_) => (true, None),
+                    // A gateway can be silent for a minute before that shows, and would hide an edit by hand.
+                    Verdict::Send => {
+                        (act(&step).needs_facts() || (step.is_on_server() && !step.creates()), sole_channel(&step))
+                    }
                 };
                 if let Some(until) = self.capped_until(directive, &step) {
                     self.pause(id, until, Pause::CreateCap);
                 } else if look || user.is_some() {
-                    let look = look.then(|| Box::new(Look { step, after: ThingId(0) }));
+                    let look = look.then(|| Box::new(Look { step, after: ThingId(0), only }));
                     self.call(id, Effect::Prepare { directive: id, guild, user, look });
                 } else {
                     let before = directive.revision;
@@ -284,6 +289,15 @@ impl Agent {
 fn next_of(directive: &Directive) -> Option<(StepNo, Step)> {
     let (number, _) = directive.next_step()?;
     Some((number, resolved(directive.planned().get(number.index())?, &directive.results())?))
+}
+
+fn sole_channel(step: &Step) -> Option<ChannelId> {
+    match step {
+        Step::EditChannel(edit) => Some(edit.id),
+        Step::SetOverwrite(edit) if edit.followers.is_empty() => Some(edit.channel),
+        Step::DeleteChannel(deletion) if deletion.was.kind != Kind::Category => Some(deletion.id),
+        _ => None,
+    }
 }
 
 /// A later step may count on an earlier one, so a failure ends the plan. Creates of roles and channels stand alone,

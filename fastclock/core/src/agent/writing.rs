@@ -94,7 +94,7 @@ impl Agent {
     pub(super) fn search(&mut self, id: DirectiveId) {
         let next = self.live(id).search.get_or_insert(Search { looks: 0, empty: 0, next: 0 }).next;
         let Some((guild, step, _, after)) = self.book.get(id).and_then(sent) else { return };
-        let look = Box::new(Look { step: step.clone(), after });
+        let look = Box::new(Look { step: step.clone(), after, only: None });
         if self.is_due(next) {
             self.call(id, Effect::LookUp(id, guild, look));
         }

@@ -117,6 +117,6 @@ fn schedule(options: &Options) -> Read {
             );
         }
     };
-    let unattended = options.text("post_in").and_then(|id| id.try_into().ok());
+    let unattended = options.text("post_in").and_then(|id| id.parse().ok());
     wish(Wish::Schedule { change: ScheduleChange { when: text("when"), what: Some(what) }, unattended })
 }

@@ -56,7 +56,7 @@ pub fn read(interaction: &Interaction, thread: Option<ChannelId>) -> Result<Aske
     let data = &interaction.data;
     let value = |name: &str| data.options.iter().find(|option| option.name == name).map(|option| &option.value);
     let text = |name: &str| Some(value(name)?.as_str()?.to_owned());
-    let channel = |name: &str| text(name).and_then(|id| ChannelId::try_from(id).ok());
+    let channel = |name: &str| text(name).and_then(|id| id.parse::<ChannelId>().ok());
     let with_body =
         |name: &str, purpose| match (text(name), text("file").and_then(|id| data.resolved.attachments.get(&id))) {
             (None, None) => Ok(Asked::Form(purpose)),
@@ -119,7 +119,7 @@ pub fn read(interaction: &Interaction, thread: Option<ChannelId>) -> Result<Aske
             None => Command::UndoLast,
         },
         (_, "setup") => Command::Order(Order::Setup {
-            role: text("role").and_then(|id| id.try_into().ok()),
+            role: text("role").and_then(|id| id.parse().ok()),
             cockpit: channel("cockpit"),
         }),
         (_, "status") => Command::Query(Query::Status),

@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 use std::io::{self, BufRead, Cursor};
 
 use isosceles_shared::DirectiveId;
-use isosceles_shared::event::{Event, Record};
+use isosceles_shared::event::{Event, Record, State};
 use serde::{Deserialize, Serialize};
 
 use crate::*;

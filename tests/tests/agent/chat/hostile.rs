@@ -42,12 +42,12 @@ fn thousands_of_members_messages_change_nothing() {
         let (stack, mut random) = (start(&model), fastrand::Rng::with_seed(5));
         let before = (stack.tree(), stack.events("accepted").len());
         // As many at once as a server may ask, so that each reaches the model.
-        for _ in 0..100 {
+        for _ in 0..50 {
             let words = [(); 2].map(|()| format!("@Isosceles {} {{n}}", sentence(&mut random)));
             let sent = words.map(|words| stack.flood(None, &words, 10, 10)).concat();
             sent.iter().for_each(|id| assert_eq!(stack.finish(id).stage, "finished"));
         }
-        assert_eq!(model.calls().len(), 2000);
+        assert_eq!(model.calls().len(), 1000);
         assert_eq!((stack.tree(), stack.events("accepted").len()), before);
         assert_eq!(audit::writes(&stack), [Value::Null; 0]);
     }

@@ -69,7 +69,10 @@ impl Discord {
         Snapshot { channels: channels.values().cloned().collect(), roles: roles.values().cloned().collect() }
     }
 
-    pub fn facts(&self, Look { step, after }: &Look) -> Facts {
+    pub fn facts(&self, Look { step, after, only }: &Look) -> Facts {
+        if let Some(channel) = only.and_then(|id| self.server.channels.get(&id)) {
+            return Facts::Channel(channel.clone());
+        }
         match step {
             Step::AssignRole(given) if given.user == DEPUTY => Facts::Member(Some(self.deputy_roles.clone())),
             Step::AssignRole(_) => Facts::Member(None),

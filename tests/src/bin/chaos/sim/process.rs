@@ -4,10 +4,9 @@ use std::sync::Arc;
 
 use fastclock_context::{Sources, assemble};
 use fastclock_core::{Agent, Book, Effect, Gate, Input, Limits};
-use fastclock_ledger::{Ledger, LedgerError, SNAPSHOT, Sizes, State, Storage};
-use isosceles_shared::event::{CardPlace, Record};
+use fastclock_ledger::{Ledger, LedgerError, SNAPSHOT, Sizes, Storage};
+use isosceles_shared::event::CardPlace;
 use isosceles_shared::{DirectiveId, MessageId, Millis, sample};
-use serde::{Deserialize, Serialize};
 
 use super::disk::Disk;
 use super::{World, model};
@@ -33,17 +32,6 @@ pub struct Process {
     inbox: Vec<Input>,
 }
 
-#[derive(Default, Serialize, Deserialize)]
-struct Derived(Book);
-
-impl State for Derived {
-    const VERSION: u32 = Book::SNAPSHOT_VERSION;
-
-    fn apply(&mut self, record: &Record) {
-        self.0.apply(record);
-    }
-}
-
 pub fn gate() -> Gate {
     Gate { listed: vec![sample::GUILD], application_owner: None }
 }
@@ -55,9 +43,9 @@ impl World {
         }
         let is_doomed = self.random.u32(..50) < self.malice;
         self.disk.doom(is_doomed.then(|| (self.random.u32(..3), self.random.f64())));
-        let opened = Ledger::open(self.disk.clone(), SIZES, self.now, drop);
+        let opened = Ledger::open::<Book>(self.disk.clone(), SIZES, self.now, drop);
         self.disk.doom(None);
-        let (ledger, Derived(book)) = match opened {
+        let (ledger, book) = match opened {
             Ok(opened) => opened,
             Err(error @ LedgerError::Damaged { .. }) => return self.truth.broken.push(format!("no start: {error}")),
             Err(_) => {
