@@ -11,7 +11,7 @@ use crate::target::{Row, Target};
 use crate::{agent, heading, line, median, millis, percentiles, router, script};
 
 const SAMPLES: usize = 200;
-const ROUNDS: usize = 5;
+const ROUNDS: usize = 3;
 /// Between two commands, so that each finds the bot at rest.
 const PACE: Duration = Duration::from_millis(15);
 const WING: &str = "/scaffold a wing";

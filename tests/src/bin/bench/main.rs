@@ -58,7 +58,7 @@ enum Part {
 fn main() {
     let cli = Cli::parse();
     if cfg!(debug_assertions) {
-        panic!("figures from a debug build mean nothing; run `make bench`");
+        eprintln!("Figures from a debug build mean nothing. `make bench` makes a release build.");
     }
     let mut rows = Vec::new();
     for part in if cli.parts.is_empty() { Part::value_variants() } else { &cli.parts } {

@@ -19,7 +19,9 @@ use crate::{router, script};
 const BARE: &str = "discord.py";
 const NANOBOT: &str = "nanobot";
 const DIRECTIVE: &str = "a devlog wing for the Diametric series with #general, #devlog, #discussion";
-const ROUNDS: usize = 5;
+const ROUNDS: usize = 3;
+/// Over which nanobot's directives are spread. It sends a channel's whole history with each.
+const ROOMS: usize = 50;
 const CHATTER: usize = 10_000;
 const MENTIONS: usize = 41;
 /// Looking for a reply is work for the sandbox, so it is put off.
@@ -133,11 +135,13 @@ fn nanobot() -> Agent {
     let tokens = peer::count_tokens(&heard.recv().expect("a prompt"));
     drop(heard);
     let time = median((0..MENTIONS).map(|number| reply(&stack, number)));
+    let room = |number| stack.edit("operator", json!({"edit": "create_channel", "name": format!("room-{number}")}));
+    let rooms: Vec<_> = (0..ROOMS).map(room).collect();
     for number in 0..BURST {
         if number % 200 == 0 {
             eprintln!("nanobot, directive {number} of {BURST}");
         }
-        stack.wait_for_text(&stack.send_mention("operator", None, &format!("wing {number}")), REPLY);
+        stack.wait_for_text(&stack.send_mention("operator", Some(&rooms[number % ROOMS]), "a wing"), REPLY);
         model.forget_calls();
     }
     let worked = bot.memory();

@@ -139,14 +139,14 @@ fn commands(stack: &Stack, round: usize, times: &mut Times) {
 }
 
 /// A label if the words are none, what is sent or pressed, and some of the answer. Each round ends where it began.
-const ACTS: [(&str, &str, &str); 33] = [
+const ACTS: [(&str, &str, &str); 34] = [
     ("/scaffold, one step", "/scaffold add #NAME to Wing 0", "Created 1"),
     ("", "[Undo]", "[Approve]"),
-    ("", "[Reject]", "Rejected"),
+    ("", "[Reject]", "Not approved"),
     ("/scaffold, to a proposal", "/scaffold delete #NAME", "[Approve]"),
     ("", "/approvals", "new-"),
     ("", "[Archive instead]", "[Approve]"),
-    ("", "[Reject]", "Rejected"),
+    ("", "[Reject]", "Not approved"),
     ("", "/undo", "[Approve]"),
     ("", "[Approve]", "Done"),
     ("A mention, to a preview", "add #NAME to Wing 0", "[Apply]"),
@@ -173,6 +173,7 @@ const ACTS: [(&str, &str, &str); 33] = [
     ("", "/status", "indexed"),
     ("", "/setup", "cockpit"),
     ("/undo, of the oldest entry", "/undo 2", "[Approve]"),
+    ("", "[Reject]", "Not approved"),
 ];
 
 fn verbs(stack: &Stack, dir: &Path, times: &mut Times) {
