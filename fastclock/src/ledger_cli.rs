@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::{Result, anyhow, bail, ensure};
-use fastclock_ledger::{Entry, Key, Reader, Scan, back_up, is_replacement};
+use fastclock_ledger::{Entry, Key, LedgerError, Reader, Scan, back_up, is_replacement};
 use isosceles_runtime::Config;
 use isosceles_shared::DirectiveId;
 use isosceles_shared::event::Event;
@@ -95,7 +95,12 @@ fn carry_out(verb: Verb, dir: &Path, out: &mut impl Write) -> Result<()> {
         }
         Verb::Verify { head } => verify(reader?, head.as_deref(), out),
         Verb::Export(args) => export::run(&args, dir, out),
-        Verb::Backup { folder } => verified(&back_up(&reader?, &folder)?, out),
+        Verb::Backup { folder } => match back_up(&reader?, &folder) {
+            Err(error @ LedgerError::Damaged { .. }) => {
+                Err(anyhow!("{error}. The copy in {} has the same damage, and is no backup", folder.display()))
+            }
+            found => verified(&found?, out),
+        },
         Verb::Restore { folder } => mending::restore(dir, &folder, out),
         Verb::Repair => mending::repair(dir, out),
     }

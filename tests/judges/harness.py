@@ -66,9 +66,9 @@ class ScriptedModel:
                 model.last_request = self.rfile.read(int(self.headers["content-length"])).decode()
                 plan = {"response_type": "plan", "steps": model.steps}
                 schema = json.loads(model.last_request)["response_format"]["json_schema"]["schema"]
-                if "kind" in schema.get("properties", {}):
+                if "enum" in schema:
                     # The routing call. slowclock reads the next answer whatever its type.
-                    content = json.dumps({"kind": "talk"})
+                    content = json.dumps("talk")
                 else:
                     content = json.dumps(model.answers.pop(0) if model.answers else plan)
                 choice = {"message": {"role": "assistant", "content": content}, "finish_reason": "stop"}

@@ -74,7 +74,9 @@ impl Api {
             }
         };
         tokio::try_join!(roles, facts).map_err(|error| {
-            Code::DiscordUnavailable.because(format!("The checks before a step could not be made ({error})."))
+            let code =
+                if let RestError::Refused { .. } = error { Code::DiscordRefused } else { Code::DiscordUnavailable };
+            code.because(format!("The checks before a step could not be made ({error})."))
         })
     }
 

@@ -59,8 +59,6 @@ struct Listener<'a> {
     servers: HashMap<GuildId, Known>,
     heartbeat: Duration,
     connected: bool,
-    /// Discord has asked for a new connection, so a close frame is due.
-    is_dismissed: bool,
 }
 
 /// Runs every shard, and returns only when Discord will not have the bot back.
@@ -78,8 +76,7 @@ pub async fn listen(gateway: Gateway, token: &SecretString, intake: &Intake) -> 
     let first = config(intake.api().reads_content());
     let shards = (0..total).map(|number| {
         let (shard, servers) = (ShardId::new(number, total), HashMap::new());
-        let listener =
-            Listener { intake, shard, bot: None, servers, heartbeat: HEARTBEAT, connected: false, is_dismissed: false };
+        let listener = Listener { intake, shard, bot: None, servers, heartbeat: HEARTBEAT, connected: false };
         Box::pin(listener.run(first.clone(), || config(false)))
     });
     futures_util::future::select_all(shards).await.0
@@ -127,7 +124,7 @@ impl Listener<'_> {
         loop {
             // When a socket just ends, twilight dials again without a word, for however long that takes.
             let next = std::future::poll_fn(|context| match shard.poll_next_unpin(context) {
-                Poll::Pending if self.connected && !self.is_dismissed && shard.state() != ShardState::Active => {
+                Poll::Pending if self.connected && shard.state() != ShardState::Active => {
                     Poll::Ready(Some(Ok(Message::Close(None))))
                 }
                 polled => polled,
@@ -164,7 +161,6 @@ impl Listener<'_> {
 
     fn read(&mut self, text: &str) -> serde_json::Result<Vec<Input>> {
         let Envelope { op, t: name, d: data } = serde_json::from_str(text)?;
-        self.is_dismissed = op != HELLO && (self.is_dismissed || DISMISSALS.contains(&op));
         let data = data.map_or("null", RawValue::get);
         let changed = |guild: Option<GuildId>, change: Option<Change>| {
             Vec::from_iter(guild.zip(change).map(|(guild, change)| Input::Changed(guild, change)))
@@ -174,6 +170,10 @@ impl Listener<'_> {
                 let Hello { heartbeat_interval } = serde_json::from_str(data)?;
                 self.heartbeat = Duration::from_millis(heartbeat_interval.into());
                 Vec::new()
+            }
+            _ if DISMISSALS.contains(&op) => {
+                self.set_connected(false);
+                self.reachable(false)
             }
             "INTERACTION_CREATE" => {
                 let interaction: wire::Interaction = serde_json::from_str(data)?;

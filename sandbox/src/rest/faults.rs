@@ -52,6 +52,8 @@ pub enum Effect {
     ApplyThenFail {
         status: u16,
     },
+    /// The connection breaks before the answer is whole.
+    ApplyThenReset,
     RateLimit {
         retry_after: f64,
         scope: Scope,

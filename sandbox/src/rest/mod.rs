@@ -25,8 +25,10 @@ mod uploads;
 use std::collections::{BTreeMap, HashMap};
 use std::time::{Duration, Instant};
 
+use axum::body::Body;
 use axum::extract::{self, Query, Request};
 use axum::http::header::{AUTHORIZATION, CONTENT_TYPE};
+use axum::response::{IntoResponse, Response};
 use faults::Effect;
 pub use faults::{AuditDelay, Fault, Faults};
 use form::Field;
@@ -43,6 +45,8 @@ use crate::state::{Sandbox, State};
 use crate::world::{Attachment, Hand, Id, Person, World, now_us};
 
 const MAX_REQUEST: usize = 25 << 20;
+/// Stands for a connection that breaks.
+const NO_STATUS: u16 = 0;
 const LONGEST_HANG: Duration = Duration::from_secs(3600);
 
 /// A request in the log.
@@ -107,7 +111,7 @@ impl Call {
     }
 }
 
-pub async fn serve(extract::State(sandbox): extract::State<Sandbox>, request: Request) -> Reply {
+pub async fn serve(extract::State(sandbox): extract::State<Sandbox>, request: Request) -> Response {
     let token = request.headers().get(AUTHORIZATION).and_then(|value| value.to_str().ok()?.strip_prefix("Bot "));
     let (first, sender) = sandbox.read(|state| (state.world.bot, token.and_then(|it| state.world.bot_with_token(it))));
     let (mut call, readable) = read(request, first).await;
@@ -145,7 +149,11 @@ pub async fn serve(extract::State(sandbox): extract::State<Sandbox>, request: Re
         let logged = &mut state.requests[entry];
         (logged.status, logged.response) = (Some(reply.status), reply.body.clone());
     });
-    reply
+    if reply.status == NO_STATUS {
+        let broken = std::io::Error::from(std::io::ErrorKind::ConnectionReset);
+        return Response::new(Body::from_stream(futures_util::stream::iter([Err::<&str, _>(broken)])));
+    }
+    reply.into_response()
 }
 
 async fn read(request: Request, bot: Id) -> (Call, Answer<Vec<Upload>>) {
@@ -226,6 +234,7 @@ async fn carry_out(sandbox: &Sandbox, call: &Call, entry: usize) -> Reply {
             apply();
             faults::failure(status)
         }
+        Effect::ApplyThenReset => Reply { status: NO_STATUS, ..apply() },
         Effect::RateLimit { retry_after, scope } => limits::too_many(call, scope, retry_after),
         Effect::Renumber => {
             let reply = apply();

@@ -35,12 +35,12 @@ impl List<'_> {
     fn add_channels(&mut self, channels: &[Channel], parent: Option<Parent>) -> Result<(), Stop> {
         for channel in channels {
             let (name, kind, topic, slowmode, private) = match channel {
-                Channel::Name(name) => (name, Kind::Text, None, 0, None),
+                Channel::Name(name) => (name, None, None, 0, None),
                 Channel::Full { name, kind, topic, slowmode, private } => {
                     (name, *kind, topic.as_ref(), *slowmode, private.as_ref().and_then(Privacy::viewers))
                 }
             };
-            let (name, kind) = with_kind(name).unwrap_or((name, kind));
+            let (name, kind) = with_kind(name).filter(|_| kind.is_none()).unwrap_or((name, kind.unwrap_or_default()));
             let model = CreateChannel {
                 name: String::new(),
                 kind: ChannelKind::from(kind).into(),

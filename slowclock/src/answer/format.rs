@@ -278,8 +278,7 @@ pub enum Channel {
     Name(String),
     Full {
         name: String,
-        #[serde(default)]
-        kind: Kind,
+        kind: Option<Kind>,
         topic: Option<Text>,
         #[serde(default)]
         slowmode: u32,

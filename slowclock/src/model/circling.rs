@@ -8,13 +8,15 @@ pub fn is_circling(json: &str) -> bool {
     let repeats = |period: usize| {
         let Some(start) = json.len().checked_sub(period * COPIES) else { return false };
         let tail = &json.as_bytes()[start..];
-        // Within a string, a quotation mark has a backslash before it. So prose may repeat itself.
-        let parts_entries = |bytes: &[u8]| {
-            matches!(bytes, [b'"' | b'}', b',', b'"' | b'{', ..] | [b'"' | b'}', b',', b' ', b'"' | b'{'])
-        };
-        tail[period..] == tail[..tail.len() - period] && tail.windows(4).any(parts_entries)
+        tail[period..] == tail[..tail.len() - period] && parts_entries(tail)
     };
     PERIODS.into_iter().any(repeats)
+}
+
+/// Within a string, a quotation mark has a backslash before it. So prose may repeat itself.
+fn parts_entries(json: &[u8]) -> bool {
+    let dense: Vec<_> = json.iter().filter(|byte| !byte.is_ascii_whitespace()).collect();
+    dense.windows(3).any(|bytes| matches!(bytes, [b'"' | b'}', b',', b'"' | b'{']))
 }
 
 #[cfg(test)]
@@ -27,7 +29,7 @@ mod tests {
 
     #[test]
     fn entries_that_come_three_times_over_are_circling_and_prose_is_not() {
-        for entries in [r#"{"delete":"Squad"},"#, r#""a","雑談","#, r#"{"role": "A"}, {"role": "B"}, "#] {
+        for entries in [r#"{"delete":"Squad"},"#, r#""a","雑談","#, "{\"role\": \"A\"},\n  {\"role\": \"B\"},\n  "] {
             let plan = |times| format!(r#"{{"steps":[{}{{"role":"Last"}}]}}"#, entries.repeat(times));
             assert_eq!([is_stopped(&plan(2)), is_stopped(&plan(3))], [false, true], "{entries}");
         }

@@ -1,12 +1,10 @@
 //! What a request is for. The routing call picks a kind, and the kind picks the prompt that writes the answer.
 
 use isosceles_proto::{Context, Surface, item};
-use serde::{Deserialize, Serialize};
 
 use super::{is_public, response_types};
 
-#[derive(Clone, Copy, Debug, PartialEq, Deserialize, Serialize)]
-#[serde(rename_all = "lowercase")]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Kind {
     Create,
     Change,
@@ -78,7 +76,24 @@ impl Kind {
 
     /// Reads the routing call's answer.
     pub fn picked(answer: &str) -> Option<Self> {
-        Self::deserialize(crate::answer::json(answer).ok()?).ok()
+        let answer = crate::answer::json(answer).ok()?;
+        Self::ALL.into_iter().find(|kind| kind.words().iter().any(|word| answer == *word))
+    }
+
+    /// What the routing call says to pick it. A small model finds the request's own verb more easily than a general one.
+    pub fn words(self) -> &'static [&'static str] {
+        match self {
+            Self::Create => &["create"],
+            Self::Change => &["rename", "move", "change"],
+            Self::Access => &["access"],
+            Self::Delete => &["delete"],
+            Self::Post => &["post"],
+            Self::Schedule => &["schedule"],
+            Self::Task => &["task"],
+            Self::Feedback => &["feedback"],
+            Self::Talk => &["talk"],
+            Self::Tool => &["tool"],
+        }
     }
 
     /// Its own comes first. The second is a way out, since the routing call saw too little to know what is missing.

@@ -18,14 +18,18 @@ impl Prompt {
         let is_new = |name: &&&str| !map.named.channels.iter().any(|handle| handle.eq_ignore_ascii_case(name));
         let new =
             labelled("New", literals.channels.iter().filter(is_new).take(NEW_NAMES_MAX).map(|name| format!("#{name}")));
-        // Its words often only describe the place that is wanted, and would pass for a remark.
-        let command = (context.surface() == Surface::Scaffold).then(|| "Command: /scaffold".to_owned());
-        let found = [exists(&map, false), new, command].into_iter().flatten();
+        // Words that only describe the place that is wanted would pass for a remark.
+        let exists = exists(&map, false);
+        let command =
+            (context.surface() == Surface::Scaffold && exists.is_none()).then(|| "Command: /scaffold".to_owned());
+        let found = [exists, new, command].into_iter().flatten();
         let notes = lines(map.background.outline().into_iter().chain(found).collect());
         let may_call = !map.background.tools.is_empty() && !map.background.has_tool_result();
-        let examples =
-            EXAMPLES.iter().chain(map.background.topic().map(|_| &WITH_NOTES)).chain(may_call.then_some(&WITH_TOOLS));
-        let examples = examples.map(|(request, kind)| (*request, json!(kind).to_string()));
+        let examples = EXAMPLES
+            .iter()
+            .chain(map.background.topic().map(|_| &WITH_NOTES))
+            .chain(WITH_TOOLS.iter().filter(|_| may_call));
+        let examples = examples.map(|(request, kind)| (*request, json!(kind.words()[0]).to_string()));
         let messages = teach(SYSTEM.to_owned(), examples, notes + &request(context));
         let left = context_tokens.saturating_sub(tokens(&messages) as u32);
         if left == 0 {

@@ -26,6 +26,8 @@ pub enum Effect {
     ApplyThenFail {
         status: u16,
     },
+    /// The connection breaks before the answer is whole.
+    ApplyThenReset,
     /// `scope` is `user`, `global` or `shared`.
     RateLimit {
         retry_after: f64,

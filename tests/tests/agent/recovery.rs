@@ -32,18 +32,20 @@ fn killed_mid_plan_it_works_out_what_was_done_and_finishes() {
 }
 
 #[test]
-fn a_write_that_landed_behind_an_error_is_not_sent_again() {
-    let model = literal_model();
-    let stack = quick(&model).start();
-    stack.lag_audit_log(60_000);
-    let fault = stack.fault(CREATE_CHANNEL, 1, Effect::ApplyThenFail { status: 502 });
-    let id = stack.send("operator", WING);
-    stack.wait_for("a read that lags", || stack.audit_faults_fired() > 0);
-    stack.lag_audit_log(0);
-    stack.finish(&id);
-    assert_eq!(results(&stack), ["recovered", "created", "created"]);
-    assert_eq!(fault.fired(), 1);
-    assert_one_wing(&stack);
+fn a_write_that_landed_behind_an_error_a_reset_or_a_timeout_is_not_sent_again() {
+    for effect in [Effect::ApplyThenFail { status: 502 }, Effect::ApplyThenReset, Effect::ApplyThenHang] {
+        let model = literal_model();
+        let stack = quick(&model).start();
+        stack.lag_audit_log(60_000);
+        let fault = stack.fault(CREATE_CHANNEL, 1, effect);
+        let id = stack.send("operator", WING);
+        stack.wait_for("a read that lags", || stack.audit_faults_fired() > 0);
+        stack.lag_audit_log(0);
+        stack.finish(&id);
+        assert_eq!(results(&stack), ["recovered", "created", "created"]);
+        assert_eq!(fault.fired(), 1);
+        assert_one_wing(&stack);
+    }
 }
 
 #[test]

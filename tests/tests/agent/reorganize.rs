@@ -134,6 +134,30 @@ fn a_hand_edit_in_the_middle_halts_the_plan() {
 }
 
 #[test]
+fn a_read_that_fails_before_a_step_is_made_again() {
+    let desk = Desk::new();
+    let fault = desk.fault("GET /channels/*", 1, Effect::Fail { status: 502 });
+    assert_says(&desk.tell("/scaffold backend api", json!({"rename": "backend", "to": "api"})).text(), &["Done"]);
+    assert_eq!((fault.fired(), desk.channels_named("api").len()), (1, 1));
+}
+
+#[test]
+fn a_new_channel_takes_the_access_that_its_category_got_unheard() {
+    let desk = Desk::new();
+    let (guild, view) = (desk.guild(), 1 << 10);
+    let overwrites = json!([{"id": guild["id"], "deny": view}, {"id": guild["bot"], "member": true, "allow": view}]);
+    let first = desk.fault("POST /guilds/*/channels", 1, Effect::ApplyThenHang);
+    desk.will_answer(json!([{"in": "Engineering", "channels": ["notes"]}, {"in": "Company", "channels": ["plans"]}]));
+    let id = desk.send("operator", "/scaffold notes and plans");
+    first.wait_until_fired();
+    desk.post("gateway/mute", json!({}));
+    desk.edit("operator", json!({"edit": "set_overwrites", "channel": "Company", "overwrites": overwrites}));
+    first.release();
+    desk.finish(&id);
+    assert!(!desk.member_ever_saw("plans") && desk.member_ever_saw("notes"));
+}
+
+#[test]
 fn a_hand_edit_that_a_silent_gateway_withholds_halts_the_plan_too() {
     let desk = Desk::new();
     let fault = desk.fault("PATCH /channels/*", 1, Effect::ApplyThenHang);

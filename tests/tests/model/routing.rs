@@ -59,3 +59,16 @@ async fn with_nothing_to_choose_there_is_one_call() {
     let answers = answers(&model, [on(Surface::Schedule), on(Surface::Post), member]).await;
     assert!(answers.iter().all(|answer| response_type(answer).is_ok()), "{answers:?}");
 }
+
+#[tokio::test]
+async fn a_plan_that_goes_in_circles_is_stopped_and_rejected() {
+    let circles = |_: &model::Call| {
+        let stream = (0..3).fold(Reply::stream().text(r#"{"steps":["#), |stream, _| stream.text(r#"{"role":"A"},"#));
+        stream.wait(&model::Gate::default()).finish("length")
+    };
+    let model = Model::routed(|_| model::route("create"), circles);
+    let answer = answers(&model, [chat("a role", [section()])]).await.remove(0);
+    assert_eq!(response_type(&answer), Err(FailureKind::Cut));
+    assert!(format!("{answer:?}").contains("kept repeating itself"), "{answer:?}");
+    assert_eq!(answer.call.unwrap().completion_tokens, model::COMPLETION_TOKENS + 4);
+}

@@ -10,7 +10,7 @@ use crate::{Directive, Effect, Operator, Stage};
 
 /// Of one agent in one server, so that it cannot crowd the operators out.
 const OPEN_SUGGESTIONS_MAX: usize = 10;
-const LOOKUP_DELAY: Millis = 5000;
+pub(super) const LOOKUP_DELAY: Millis = 5000;
 
 impl Agent {
     /// How a jot stands, unless it is due.

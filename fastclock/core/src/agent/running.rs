@@ -1,11 +1,13 @@
 //! The executor: one plan at a time in each server, one step at a time in each plan.
 
 use isosceles_shared::event::{Event, Order, Outcome, StepResult};
+use isosceles_shared::step::NewChannel;
 use isosceles_shared::{
     ChannelId, Code, DirectiveId, GuildId, Kind, Millis, Reason, RoleId, Server, Step, StepNo, ThingId,
 };
 
 use super::clicks::is_as_reviewed;
+use super::keeping::LOOKUP_DELAY;
 use super::{Agent, Pause};
 use crate::act::{Standing, act, beyond, conflict, obstacles, with_inherited_overwrites};
 use crate::rehearsal::{rehearse, resolved};
@@ -109,7 +111,10 @@ impl Agent {
                     Verdict::Blocked(_) => (true, None),
                     // A gateway can be silent for a minute before that shows, and would hide an edit by hand.
                     Verdict::Send => {
-                        (act(&step).needs_facts() || (step.is_on_server() && !step.creates()), sole_channel(&step))
+                        let inherits_from = older_parent(&step, directive);
+                        let changes = step.is_on_server() && !step.creates();
+                        let only = inherits_from.or_else(|| sole_channel(&step, server));
+                        (act(&step).needs_facts() || changes || inherits_from.is_some(), only)
                     }
                 };
                 if let Some(until) = self.capped_until(directive, &step) {
@@ -155,6 +160,9 @@ impl Agent {
         self.live(id).calling = false;
         let Some(directive) = self.book.get(id).filter(|directive| directive.is_open()) else { return };
         let (is_new_run, may_write) = (!directive.passed_gate, directive.may_write() && !self.draining);
+        // The owner's roles are not in question, so their plan can wait a while for Discord.
+        let may_wait = self.now < directive.changed_at + self.limits.answer
+            && self.placed(id).is_some_and(|(_, server)| server.owner == directive.authority);
         let Some(decision) =
             prepared.as_ref().map_or_else(|reason| Some(Err(reason.clone())), |(roles, _)| self.admit(id, roles))
         else {
@@ -171,6 +179,9 @@ impl Agent {
                     id,
                     Outcome::Stopped(reason.code.because("The person behind this plan is no longer an operator.")),
                 );
+            }
+            Err(reason) if reason.code == Code::DiscordUnavailable && may_wait => {
+                self.pause(id, self.now + LOOKUP_DELAY, Pause::Unreachable);
             }
             Err(reason) => self.finish(id, Outcome::Stopped(reason)),
         }
@@ -291,13 +302,21 @@ fn next_of(directive: &Directive) -> Option<(StepNo, Step)> {
     Some((number, resolved(directive.planned().get(number.index())?, &directive.results())?))
 }
 
-fn sole_channel(step: &Step) -> Option<ChannelId> {
+/// The one channel that a step depends on. What is done to a category also depends on the channels in it.
+fn sole_channel(step: &Step, server: &Server) -> Option<ChannelId> {
+    let is_plain = |id: &ChannelId| server.channels.get(id).is_some_and(|channel| channel.kind != Kind::Category);
     match step {
         Step::EditChannel(edit) => Some(edit.id),
-        Step::SetOverwrite(edit) if edit.followers.is_empty() => Some(edit.channel),
-        Step::DeleteChannel(deletion) if deletion.was.kind != Kind::Category => Some(deletion.id),
+        Step::SetOverwrite(edit) => Some(edit.channel).filter(is_plain),
+        Step::DeleteChannel(deletion) => Some(deletion.id).filter(is_plain),
         _ => None,
     }
+}
+
+/// The category whose access a new channel takes, unless the same plan has made it.
+fn older_parent(step: &Step, directive: &Directive) -> Option<ChannelId> {
+    let Step::CreateChannel(NewChannel { parent, overwrites: None, .. }) = step else { return None };
+    parent.filter(|parent| directive.done.iter().all(|done| done.made != Some(ThingId(parent.0))))
 }
 
 /// A later step may count on an earlier one, so a failure ends the plan. Creates of roles and channels stand alone,

@@ -8,9 +8,9 @@ pub const CREATE: Lesson = Lesson {
 category (a new one, or null) or in (an existing one) or beside (a channel), channels, private?
 role, color?
 for_each, steps
-A channel is "name", "name (voice)", likewise forum, announcement or stage, or has name, topic?, slowmode?, private?.
+A channel is "name", "name (voice, forum, announcement or stage)", or has name, topic?, slowmode?, private?.
 private, only if asked, lists roles, {"role":a new one} or {"like":channel}.
-Copy all names exactly, with their emoji. Add and skip nothing. If the layout is left to you, design a modest one."#,
+Copy names exactly. Add and skip nothing."#,
         super::OTHER_STEPS,
     ],
     examples: &[
@@ -19,16 +19,16 @@ Copy all names exactly, with their emoji. Add and skip nothing. If the layout is
             r#"{"steps":[{"role":"Clerk"},{"in":"Office","channels":[{"name":"budget","private":[{"role":"Clerk"},"Chief"]}]}]}"#,
         ),
         (
-            "Request: Owls and Foxes each get a category with day-1 to day-8",
+            "Request: Owls and Foxes each get day-1 to day-8",
             r#"{"steps":[{"for_each":["Owls","Foxes"],"steps":[{"category":"{name}","channels":["day-{1..8}"]}]}]}"#,
         ),
         (
-            "Request: lay out something for my choir",
-            r#"{"steps":[{"category":"Choir","channels":["news","scores","concerts","Rehearsal (voice)"]}]}"#,
+            "Request: design a choir area",
+            r#"{"steps":[{"category":"Choir","channels":["news","scores","Rehearsal (voice)"]}]}"#,
         ),
         (
-            "Request: 🍎 Orchard with plums (topic: Ripe ones) and a forum pests, Yard with #hens and a voice channel Shed",
-            r##"{"steps":[{"category":"🍎 Orchard","channels":[{"name":"plums","topic":"Ripe ones"},"pests (forum)"]},{"category":"Yard","channels":["#hens","Shed (voice)"]}]}"##,
+            "Request: 🍎 Orchard with plums (topic: Ripe), Yard with #hens and a voice channel Shed",
+            r##"{"steps":[{"category":"🍎 Orchard","channels":[{"name":"plums","topic":"Ripe"}]},{"category":"Yard","channels":["#hens","Shed (voice)"]}]}"##,
         ),
         (
             "Exists: category Kitchen\nRequest: put #waffles and #tea in Kitchen",

@@ -33,7 +33,9 @@ fn private() -> (&'static str, Value) {
 fn channel_name(names: &Names) -> Value {
     let series: BTreeSet<_> = names.literals.channels.iter().filter_map(|name| series(name)).collect();
     let unmarked = r##"[^#"\\\x00-\x1f][^"\\\x00-\x1f]*"##.to_owned();
-    any_of(one_of(&names.marked).into_iter().chain(series.into_iter().chain([unmarked]).map(|name| matching(&name))))
+    let kinds = ["", " (voice)", " (forum)", " (announcement)", " (stage)"];
+    let marked: Vec<_> = names.marked.iter().flat_map(|name| kinds.map(|kind| format!("{name}{kind}"))).collect();
+    any_of(one_of(&marked).into_iter().chain(series.into_iter().chain([unmarked]).map(|name| matching(&name))))
 }
 
 /// For `week-1`, a pattern for `#week-7` and `#week-{1..12}`, which "#week-1 to #week-12" asks for without spelling.

@@ -24,7 +24,7 @@ const CHOICES_MAX: usize = 5;
 const SOURCES_MAX: usize = 5;
 
 pub fn route(kinds: &[Kind]) -> Value {
-    json!({"type": "string", "enum": kinds})
+    json!({"type": "string", "enum": kinds.iter().flat_map(|kind| kind.words()).collect::<Vec<_>>()})
 }
 
 pub fn schema(context: &Context, kind: Kind, literals: &Literals, map: &Map) -> Value {

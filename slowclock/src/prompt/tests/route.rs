@@ -14,7 +14,7 @@ fn only_a_few_lines_differ_and_none_can_pass_for_a_request() {
     let (mut bare, mut full) = (route(&context("hello", 0)), route(&chat("hi", 100, items)));
     assert_eq!(bare.pop().unwrap().content, "Command: /scaffold\nRequest: hello");
     let last = full.pop().unwrap().content;
-    assert!(full.starts_with(&bare) && full[bare.len()].content.contains("today's tides"));
+    assert!(full.starts_with(&bare) && full[bare.len() + 2].content.contains("today's tides"));
     let starts: Vec<_> = last.lines().map(|line| &line[..5]).collect();
     assert_eq!(starts, ["Tasks", "Tools", "They ", "You p", "Reque"]);
     assert!(last.len() < 700 && !last.contains("OUTSIDE") && !last.contains("<|im_end|>"), "{last}");

@@ -36,7 +36,7 @@ fn lasting(cause: impl FnOnce()) -> Option<Box<dyn FnOnce()>> {
 /// Each step takes about as long as on Discord, so the plan outlasts the measurement.
 fn long_plan(stack: &Stack) {
     stack.say("operator", "/scaffold 100 steps");
-    let steps = stack.fault_times("POST /guilds/*/channels", 1, 100, Effect::Slow { millis: 50 });
+    let steps = stack.fault_times("POST /guilds/*/channels", 1, 100, Effect::Slow { millis: 80 });
     stack.send_click("operator", "Apply");
     steps.wait_until_fired();
 }
@@ -53,6 +53,7 @@ pub fn run() -> Vec<Row> {
         let stack = agent(&model).start();
         let mend = trouble(&stack, &model);
         let [_, worst] = acknowledgements(&stack);
+        assert!(stack.creates().len() < 100, "the long plan ended too soon");
         mend.into_iter().for_each(|mend| mend());
         worst
     };

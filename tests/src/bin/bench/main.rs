@@ -37,7 +37,7 @@ struct Cli {
     /// Also draw them, as SVG
     #[arg(long)]
     chart: Option<PathBuf>,
-    /// The length of the ledger in the large case of `wide`. Ten million take 9 GB of disk
+    /// The length of the ledger in the large case of `wide`. Ten million take 15 GB in TMPDIR
     #[arg(long, default_value_t = 10_000_000)]
     entries: u64,
 }
@@ -73,12 +73,13 @@ fn main() {
             Part::Tools => tools::run(),
             Part::Ledger => ledger::run(1_000_000),
         }
+        // Each time, so that a part which fails loses nothing of those before it.
+        for (path, text) in [(&cli.json, target::json(&rows)), (&cli.chart, chart::svg(&rows))] {
+            path.iter().for_each(|path| std::fs::write(path, &text).expect("the file can be written"));
+        }
     }
     if !peer::is_isolated() {
         target::print(&rows);
-    }
-    for (path, text) in [(cli.json, target::json(&rows)), (cli.chart, chart::svg(&rows))] {
-        path.into_iter().for_each(|path| std::fs::write(path, &text).expect("the file can be written"));
     }
 }
 

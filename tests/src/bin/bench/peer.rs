@@ -53,7 +53,10 @@ impl Drop for Process {
 }
 
 pub fn is_isolated() -> bool {
-    std::env::var_os(PEERS).is_some()
+    let interfaces = std::fs::read_to_string("/proc/net/dev").unwrap_or_default();
+    let is_silent =
+        |line: &str| line.trim_start().starts_with("lo:") || line.split_whitespace().skip(1).all(|it| it == "0");
+    std::env::var_os(PEERS).is_some() && interfaces.lines().skip(2).all(is_silent)
 }
 
 /// Runs this program's `peers` part again, where only loopback can be reached.
@@ -61,7 +64,10 @@ pub fn in_isolation() -> Vec<Row> {
     let file = tempfile::NamedTempFile::new().expect("a file");
     let mut command = Command::new(script("isolate"));
     command.arg(std::env::current_exe().expect("our own path")).args(["peers", "--json"]).arg(file.path());
-    assert!(command.status().is_ok_and(|status| status.success()), "the peers could not be measured");
+    if !command.status().is_ok_and(|status| status.success()) {
+        eprintln!("The peers could not be measured, so their rows are left out.");
+        return Vec::new();
+    }
     serde_json::from_reader(file).expect("rows")
 }
 

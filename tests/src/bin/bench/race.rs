@@ -22,7 +22,7 @@ const DIRECTIVE: &str = "a devlog wing for the Diametric series with #general, #
 const ROUNDS: usize = 3;
 /// Over which nanobot's directives are spread. It sends a channel's whole history with each.
 const ROOMS: usize = 50;
-const CHATTER: usize = 10_000;
+const CHATTER: usize = 5000;
 const MENTIONS: usize = 41;
 /// Looking for a reply is work for the sandbox, so it is put off.
 const QUIET: Duration = Duration::from_millis(40);

@@ -22,22 +22,34 @@ fn url() -> String {
     std::env::var("MODEL_URL").expect("MODEL_URL names a model server; `make bench` starts one")
 }
 
-pub fn run() -> [Row; 2] {
-    heading("On a real model, warm", &["plans", "ms", "uncached", "output"]);
-    let [ours, baseline] = [("ours", "0"), ("baseline", "1")].map(|(name, is_baseline)| {
+/// Milliseconds, prompt tokens that were not cached, and output tokens.
+type Cost = [f64; 3];
+
+pub fn run() -> Vec<Row> {
+    let [ours, baseline] = ["0", "1"].map(|is_baseline| {
         // Other sentences of the same kinds fill the server's cache. These very ones would be found there whole.
         pass(is_baseline, &["a Shed category with #tools", "rename #tools to gear", "post \"Hello\" in #gear"]);
-        let figures = pass(is_baseline, &DIRECTIVES);
-        line(name, &figures);
-        figures
+        pass(is_baseline, &DIRECTIVES)
     });
+    let both: Vec<_> = ours.iter().zip(&baseline).filter_map(|(ours, theirs)| Some([(*ours)?, (*theirs)?])).collect();
+    heading(&format!("On a real model, warm: {} directives", DIRECTIVES.len()), &["ours", "baseline"]);
+    line("answers that were plans", &[&ours, &baseline].map(|costs| costs.iter().flatten().count() as f64));
+    if both.is_empty() {
+        eprintln!("No directive got a plan both ways, so there is nothing to compare. Try a larger MODEL.");
+        return Vec::new();
+    }
+    let medians = |index: usize| [0, 1].map(|side| median(both.iter().map(|costs| costs[side][index])));
+    line(&format!("output tokens, of the {} that were both ways", both.len()), &medians(2));
     let row =
-        |measure, index: usize| Row::new(measure, ours[index], ("the baseline", baseline[index]), Target::AtMost(0.5));
-    [row("Directive to plan on a real model, ms", 1), row("Prompt tokens not from the prefix cache", 2)]
+        |measure, [ours, theirs]: [f64; 2]| Row::new(measure, ours, ("the baseline", theirs), Target::AtMost(0.5));
+    vec![
+        row("Directive to plan on a real model, ms", medians(0)),
+        row("Prompt tokens not from the prefix cache", medians(1)),
+    ]
 }
 
-/// How many answers were plans, and the medians of all answers' times and tokens.
-fn pass(is_baseline: &str, directives: &[&str]) -> [f64; 4] {
+/// For each directive, what its plan cost, if it got one.
+fn pass(is_baseline: &str, directives: &[&str]) -> Vec<Option<Cost>> {
     let builder = community().model(&url()).env("SLOWCLOCK_EVAL_BASELINE", is_baseline);
     let stack =
         builder.env("ISOSCELES_MODEL__MAX_TOKENS", "300").env("ISOSCELES_MODEL__TIMEOUT_SECONDS", "300").start();
@@ -47,20 +59,15 @@ fn pass(is_baseline: &str, directives: &[&str]) -> [f64; 4] {
             stack.click("operator", "Apply");
         }
     }
-    let (accepted, calls) = (stack.events("accepted"), stack.events("model_call"));
+    let entries = stack.ledger();
     let at = |entry: &Value| {
         entry["at"].as_str().and_then(|at| at.parse::<jiff::Timestamp>().ok()).expect("a time").as_millisecond() as f64
     };
-    // The plan is recorded with the answer, in one write.
-    let time = |call: &Value| {
-        at(call) - at(accepted.iter().find(|it| it["directive"] == call["directive"]).expect("its directive"))
+    let cost = |call: &Value| {
+        let find = |event| entries.iter().find(|it| it["event"] == event && it["directive"] == call["directive"]);
+        let count = |name: &str| call[name].as_f64().unwrap_or_default();
+        let time = at(find("normalized")?) - at(find("accepted")?);
+        Some([time, count("prompt_tokens") - count("cached_tokens"), count("completion_tokens")])
     };
-    let count = |call: &Value, name: &str| call[name].as_f64().unwrap_or_default();
-    let plans = stack.events("normalized");
-    [
-        calls.iter().filter(|call| plans.iter().any(|plan| plan["directive"] == call["directive"])).count() as f64,
-        median(calls.iter().map(time)),
-        median(calls.iter().map(|call| count(call, "prompt_tokens") - count(call, "cached_tokens"))),
-        median(calls.iter().map(|call| count(call, "completion_tokens"))),
-    ]
+    stack.events("model_call").iter().map(cost).collect()
 }

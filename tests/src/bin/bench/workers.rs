@@ -23,6 +23,8 @@ fn rate(workers: usize) -> f64 {
         Process::start(&stack, stack.clock("slowclock run").env("ISOSCELES_MODEL__URL", model.url()).env(SLOTS, "1"))
     };
     let _others: Vec<_> = (1..workers).map(worker).collect();
+    let all = format!("{workers} worker");
+    stack.wait_for(&all, || workers == 1 || stack.say("operator", "/status").text().contains(&all));
     let began = now();
     let ids: Vec<_> =
         (0..workers * REPLIES_EACH).map(|n| stack.send("operator", &format!("/ask is {n} new?"))).collect();

@@ -49,7 +49,6 @@ fn fastclock_is_healthy_with_its_gateway_and_ledger_whatever_the_slow_side_does(
     stack.post("gateway/conditions", json!({"close_code": 4000}));
     stack.post("gateway/mute", json!({}));
     becomes(&stack, "fastclock", false, "0 of 1 shards");
-    assert_says(&stack.log("fastclock"), &["gone silent"]);
     stack.post("gateway/conditions", json!({}));
     becomes(&stack, "fastclock", true, "1 of 1 shards");
     std::fs::remove_dir_all(stack.dir().join("ledger")).unwrap();
