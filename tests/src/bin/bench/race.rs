@@ -26,6 +26,8 @@ const CHATTER: usize = 5000;
 const MENTIONS: usize = 41;
 /// Looking for a reply is work for the sandbox, so it is put off.
 const QUIET: Duration = Duration::from_millis(40);
+/// nanobot folds a message into the turn before, if that has not quite ended.
+const BETWEEN_TURNS: Duration = Duration::from_millis(200);
 /// For what a bot still loads after it has logged in.
 const SETTLING: Duration = Duration::from_secs(3);
 const IDLE_MIB_MAX: f64 = 37.0;
@@ -159,6 +161,7 @@ fn telling(prompts: mpsc::Sender<String>, script: fn(&Call) -> Reply) -> impl Fn
 
 /// Until the whole reply is there for the first time.
 fn reply(stack: &Stack, number: usize) -> f64 {
+    sleep(BETWEEN_TURNS);
     let id = stack.send_mention("operator", None, &format!("what is new in room {number}?"));
     sleep(QUIET);
     let shown = stack.wait_some("the reply", || {
