@@ -9,7 +9,7 @@ use std::time::Duration;
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use fastclock_core::{Book, Normalizer, Plan, Refusal, Source};
 use fastclock_discord::{Rest, inspect};
-use fastclock_ledger::{Reader, scan};
+use fastclock_ledger::Reader;
 use isosceles_runtime::Config;
 use isosceles_shared::blueprint::Blueprint;
 use isosceles_shared::event::Setup;
@@ -137,7 +137,7 @@ fn live(which: &Which, config: &Config) -> Result<(Server, Option<Setup>)> {
     let (token, second_token) = (discord.token()?, discord.gated_token()?);
     // Only the ledger knows the cockpit and the operator role. Without one, they count as any others.
     match Reader::open(&config.ledger.dir) {
-        Ok(reader) => drop(scan(reader.all(), |entry| book.apply(&entry.record))?),
+        Ok(reader) => book = reader.derive()?,
         Err(error) => eprintln!("fastclock: {error}. The cockpit and the operator role are not left out."),
     }
     let set_up: Vec<_> = book.setups().keys().map(|guild| guild.0).collect();

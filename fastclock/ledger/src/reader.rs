@@ -53,6 +53,14 @@ impl Reader {
         walk(self, Scan::default(), |entry, _| each(entry))
     }
 
+    /// What the entries come to, from the snapshot on if there is one to use.
+    pub fn derive<T: isosceles_shared::event::State>(&self) -> Result<T, LedgerError> {
+        let start = crate::snapshot::load::<T>(self).map(|(state, _, scan)| (state, scan));
+        let (mut state, scan) = start.unwrap_or_default();
+        walk(self, scan, |entry, _| state.apply(&entry.record))?;
+        Ok(state)
+    }
+
     pub fn all(self) -> BufReader<Lines> {
         BufReader::with_capacity(BLOCK, Lines { reader: self, segment: FIRST - 1, file: None })
     }

@@ -46,6 +46,9 @@ fn damage_before_the_snapshot_stops_all_changes_until_it_is_repaired() {
     let damaged = fs::read_to_string(segment(&stack)).unwrap().replacen("gigs", "gags", 1);
     let line = damaged.lines().position(|line| line.contains("gags")).unwrap() + 1;
     fs::write(segment(&stack), &damaged).unwrap();
+    // It only reads from the snapshot on, so it takes no longer on a long ledger.
+    let exported = run(stack.clock("fastclock blueprint export")).unwrap();
+    assert!(exported.contains("gigs") && !exported.contains("name: cockpit"), "{exported}");
     let logins = stack.status()["gateway"]["identifies"].clone();
     stack.spawn("fastclock");
     stack.wait_for("the check", || stack.log("fastclock").contains("changing nothing more"));

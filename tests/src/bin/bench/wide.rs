@@ -207,7 +207,7 @@ fn verbs(stack: &Stack, dir: &Path, times: &mut Times) {
         ("fastclock ledger show", "2"),
         ("fastclock ledger verify", ""),
         ("fastclock report", "--html DIR/report.html"),
-        ("fastclock ledger export", "DIR/training"),
+        ("fastclock ledger export", "DIR/training --since 1d"),
         ("fastclock ledger backup", "DIR/backup"),
     ] {
         times.add(verb, run(verb, more).0);
