@@ -19,6 +19,11 @@ fn no_simulated_run_breaks_a_promise_and_every_fault_fires() {
 }
 
 #[test]
+fn a_schedule_whose_cancelling_was_cut_off_does_not_run_twice() {
+    assert!(chaos("simulation --from 599491 --runs 1").contains("1 runs, 0 with"));
+}
+
+#[test]
 fn a_message_that_comes_again_hours_later_is_not_answered_again() {
     assert!(chaos("simulation --from 2148 --runs 1").contains("1 runs, 0 with"));
 }

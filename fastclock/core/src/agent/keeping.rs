@@ -3,7 +3,9 @@
 use isosceles_shared::desk::{Job, Schedule};
 use isosceles_shared::event::{Event, Order, Origin, Outcome, StepResult};
 use isosceles_shared::step::Jot;
-use isosceles_shared::{Code, DirectiveId, GuildId, InteractionId, Millis, Reason, RoleId, StepNo, UserId, Words};
+use isosceles_shared::{
+    Code, DirectiveId, GuildId, InteractionId, Millis, Reason, RoleId, Step, StepNo, UserId, Words,
+};
 
 use super::{Agent, Pause};
 use crate::{Directive, Effect, Operator, Stage};
@@ -46,8 +48,10 @@ impl Agent {
             let unclicked: Vec<_> = self.book.open_in(guild).filter(is_its).filter(waits).map(|it| it.id).collect();
             // Half the places are kept for operators. A run that finds none free is late.
             let has_room = 2 * (self.book.open_in(guild).count() - unclicked.len()) < self.limits.open_directives;
-            let may_start =
-                |it: &Schedule| (has_room || it.job.remind) && !self.draining && self.cockpit(guild).is_ok();
+            // A jot that a crash cut off ends first. It may cancel this schedule, and its undo would bring the run back.
+            let is_jotting = |it: &Directive| it.in_flight() && matches!(it.intent, Some(Step::Jot(_)));
+            let is_ready = !self.draining && !self.book.open_in(guild).any(is_jotting);
+            let may_start = |it: &Schedule| (has_room || it.job.remind) && is_ready && self.cockpit(guild).is_ok();
             if let Some(schedule) = schedule.filter(may_start) {
                 let job = self.placed_job(guild, schedule.job);
                 let by = self.accept_own(guild, schedule.author, Order::Run { schedule: number, job });
