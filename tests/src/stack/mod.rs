@@ -123,22 +123,24 @@ impl Stack {
 
     /// A `fastclock` command, such as `ledger tail`, that is pointed at this sandbox and has no token.
     pub fn fastclock(&self, arguments: &[&str]) -> Command {
-        let mut command = launch::clean_command(&self.binaries.join("fastclock"));
-        command.args(arguments).current_dir(&self.dir).env("ISOSCELES_LEDGER__DIR", self.dir.join("ledger"));
-        command.env("ISOSCELES_DISCORD__API_URL", &self.url);
-        command.envs(self.status()["nats_url"].as_str().map(|url| ("ISOSCELES_NATS__URL", url)));
+        self.pointed_here("fastclock", arguments, &self.status())
+    }
+
+    /// A command line such as `fastclock doctor`, with a token.
+    pub fn clock(&self, line: &str) -> Command {
+        let (words, status) = (line.split(' ').collect::<Vec<_>>(), self.status());
+        let mut command = self.pointed_here(words[0], &words[1..], &status);
+        command.env("DISCORD_TOKEN", text(&status["token"]));
+        command.envs(status["second_token"].as_str().map(|token| ("DISCORD_GATED_TOKEN", token)));
         command
     }
 
-    /// A command line such as `fastclock doctor`, with a token. Every address that it could dial is the sandbox's.
-    pub fn clock(&self, line: &str) -> Command {
-        let (mut words, status) = (line.split(' '), self.status());
-        let mut command = clean_command(&self.binaries.join(words.next().expect("a program")));
-        command.args(words).current_dir(&self.dir).env("ISOSCELES_LEDGER__DIR", self.dir.join("ledger"));
-        command.env("ISOSCELES_DISCORD__API_URL", &self.url).env("DISCORD_TOKEN", text(&status["token"]));
-        command.envs(status["second_token"].as_str().map(|token| ("DISCORD_GATED_TOKEN", token)));
+    /// Every address that it could dial is the sandbox's.
+    fn pointed_here(&self, program: &str, arguments: &[&str], status: &Value) -> Command {
+        let mut command = clean_command(&self.binaries.join(program));
+        command.args(arguments).current_dir(&self.dir).env("ISOSCELES_LEDGER__DIR", self.dir.join("ledger"));
+        command.env("ISOSCELES_DISCORD__API_URL", &self.url).env("ISOSCELES_MODEL__URL", format!("{}/v1", self.url));
         command.env("ISOSCELES_NATS__URL", status["nats_url"].as_str().unwrap_or(&self.url.replace("http", "nats")));
-        command.env("ISOSCELES_MODEL__URL", format!("{}/v1", self.url));
         command
     }
 

@@ -32,9 +32,9 @@ impl Process {
         let mut process = Self::start(stack, command);
         let ready = stack.wait_some("its login", || {
             assert!(process.child.try_wait().is_ok_and(|exit| exit.is_none()), "{command:?} has ended");
-            Some(millis(&stack.status()["identified_us"])).filter(|at| *at > began)
+            time_to_ready(stack, began)
         });
-        (process, ready - began)
+        (process, ready)
     }
 
     pub fn memory(&self) -> f64 {
@@ -50,6 +50,11 @@ impl Drop for Process {
             eprintln!("──── {}\n{}", self.log.display(), log.lines().take(60).collect::<Vec<_>>().join("\n"));
         }
     }
+}
+
+/// The milliseconds from `began` until the gateway sent READY, once it has.
+pub fn time_to_ready(stack: &Stack, began: f64) -> Option<f64> {
+    Some(millis(&stack.status()["identified_us"]) - began).filter(|time| *time > 0.0)
 }
 
 pub fn is_isolated() -> bool {

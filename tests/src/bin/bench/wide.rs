@@ -11,7 +11,8 @@ use isosceles_tests::model::{Model, Reply, clarify_with, converse, inside, plan}
 use isosceles_tests::stack::{Answer, Stack, binaries};
 use serde_json::{Value, json};
 
-use crate::{PARTS, REPLY, documents, heading, line, median, millis, now, router, timed};
+use crate::peer::time_to_ready;
+use crate::{PARTS, REPLY, documents, heading, line, median, now, router, timed};
 
 const ROUNDS: usize = 5;
 /// Looking for an answer is work for the sandbox, so it is put off.
@@ -87,9 +88,8 @@ fn measure(size: &Size) -> Times {
 
     let (mut times, began) = (Times::default(), now());
     stack.spawn("fastclock");
-    let ready =
-        stack.wait_some("its login", || Some(millis(&stack.status()["identified_us"])).filter(|at| *at > began));
-    times.add("Start to READY, without a snapshot", ready - began);
+    let ready = stack.wait_some("its login", || time_to_ready(&stack, began));
+    times.add("Start to READY, without a snapshot", ready);
     wait_until_at_rest(&stack);
     for round in 0..ROUNDS {
         commands(&stack, round, &mut times);
