@@ -10,7 +10,7 @@ use isosceles_runtime::Config;
 use isosceles_shared::DirectiveId;
 use isosceles_shared::event::Event;
 
-use crate::{export, mending, story};
+use crate::{export, mending, progress, story};
 
 const FOLLOW_INTERVAL: Duration = Duration::from_millis(100);
 
@@ -95,7 +95,7 @@ fn carry_out(verb: Verb, dir: &Path, out: &mut impl Write) -> Result<()> {
         }
         Verb::Verify { head } => verify(reader?, head.as_deref(), out),
         Verb::Export(args) => export::run(&args, dir, out),
-        Verb::Backup { folder } => match back_up(&reader?, &folder) {
+        Verb::Backup { folder } => match back_up(&reader?, &folder, progress::checked) {
             Err(error @ LedgerError::Damaged { .. }) => {
                 Err(anyhow!("{error}. The copy in {} has the same damage, and is no backup", folder.display()))
             }
@@ -157,9 +157,7 @@ fn verify(reader: Reader, saved: Option<&str>, out: &mut impl Write) -> Result<(
         if saved.is_some_and(|hash| hash.trim().eq_ignore_ascii_case(&entry.head.hash)) {
             saved_at = Some(entry.head.seq);
         }
-        if entry.head.seq % 1_000_000 == 0 {
-            eprintln!("checked {} entries", entry.head.seq);
-        }
+        progress::checked(entry);
     })?;
     match (saved, saved_at) {
         (Some(_), None) => {

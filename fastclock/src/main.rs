@@ -14,6 +14,7 @@ mod meters;
 mod monitor;
 mod opening;
 mod private;
+mod progress;
 mod queries;
 mod recall;
 mod report;

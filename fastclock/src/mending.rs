@@ -7,9 +7,11 @@ use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 use fastclock_core::{Book, StepState};
-use fastclock_ledger::{Folder, Ledger, LedgerError, Reader, Sizes, Swap, intact, salvage};
+use fastclock_ledger::{Entry, Folder, Ledger, LedgerError, Reader, Sizes, Swap, intact, salvage};
 use isosceles_shared::event::{Event, Order, Outcome, Record, StepResult};
 use isosceles_shared::{Code, DirectiveId, InteractionId, Millis, StepNo, counted};
+
+use crate::progress;
 
 /// Directive numbers that are left out, besides one for each second that the ledger knows nothing of.
 const NUMBERS_SKIPPED: u64 = 1000;
@@ -19,12 +21,17 @@ const ADVICE: &str = "Changes that the ledger lacks are undone: look over /sched
 
 pub fn restore(dir: &Path, backup: &Path, out: &mut impl Write) -> Result<()> {
     let reader = Reader::open(backup).with_context(|| format!("{} is not a backup", backup.display()))?;
-    let found = reader.verify(drop).with_context(|| format!("the backup in {} is not whole", backup.display()))?;
+    let found =
+        reader.verify(progress::checked).with_context(|| format!("the backup in {} is not whole", backup.display()))?;
     ensure!(found.head.seq > 0, "the backup in {} has no entries", backup.display());
     let folder = Folder::lock(dir)?;
     // Cards show the numbers that the replaced ledger gave out.
     let mut draft = Draft::default();
-    match intact(&folder, |entry| draft.note_number(&entry.record)) {
+    let note = |entry: Entry| {
+        draft.note_number(&entry.record);
+        progress::entry("looked through", &entry);
+    };
+    match intact(&folder, note) {
         // A backup is also the way back to an older release.
         Ok(()) | Err(LedgerError::Damaged { .. }) => {}
         Err(error) => writeln!(out, "{error}")?,
@@ -34,7 +41,7 @@ pub fn restore(dir: &Path, backup: &Path, out: &mut impl Write) -> Result<()> {
 
 pub fn repair(dir: &Path, out: &mut impl Write) -> Result<()> {
     let (reader, folder) = (Reader::open(dir)?, Folder::lock(dir)?);
-    match reader.verify(drop) {
+    match reader.verify(progress::checked) {
         Ok(found) => Ok(writeln!(out, "nothing to repair: {} entries, head {}", found.head.seq, found.head.hash)?),
         Err(LedgerError::Damaged { .. }) => rebuild(folder, &reader, Draft::default(), out),
         Err(error) => Err(error.into()),
@@ -45,7 +52,10 @@ fn rebuild(folder: Folder, source: &Reader, mut draft: Draft, out: &mut impl Wri
     let now = crate::now();
     let (swap, empty) = Swap::begin(folder, now)?;
     let (mut ledger, ()) = Ledger::open(empty, Sizes::default(), now, drop)?;
-    let salvaged = salvage(source, &mut ledger, |record| draft.take(record))?;
+    let salvaged = salvage(source, &mut ledger, |entry| {
+        draft.take(&entry.record);
+        progress::entry("wrote", entry);
+    })?;
     let records = draft.close(now, swap.event()?);
     ledger.append(&records)?;
     swap.take_payloads(source.dir())?;

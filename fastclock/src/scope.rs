@@ -22,12 +22,15 @@ pub struct Scope {
 }
 
 impl Scope {
-    /// Replays the whole ledger. `each` sees every record, once the book has taken it in.
+    /// Replays the whole ledger. `each` sees every record from `since` on, once the book has taken it in.
     pub fn read(&self, dir: &Path, mut each: impl FnMut(&Record, &Book)) -> Result<Book> {
         let mut book = Book::thorough();
         Reader::open(dir)?.verify(|entry| {
             book.apply(&entry.record);
-            each(&entry.record, &book);
+            if self.since.is_none_or(|since| entry.record.at >= since) {
+                each(&entry.record, &book);
+            }
+            crate::progress::checked(entry);
         })?;
         if let Some(server) = self.server {
             let known: Vec<_> = book.setups().keys().map(|guild| guild.0).collect();

@@ -8,7 +8,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use crate::answer;
-use crate::prompt::{Background, Kind, Prompt};
+use crate::prompt::{Background, Kind, Message, Prompt};
 
 /// The caller has dropped what did not fit, so nothing more is dropped here.
 const CONTEXT_TOKENS: u32 = u32::MAX;
@@ -28,11 +28,20 @@ pub fn run() -> Result<()> {
             .with_context(|| format!(r#"line {number} is not of the form {{"context":{{…}},"output":"…"}}"#))?;
         let kind = Kind::behind(&context, &output);
         let messages = Prompt::fit(&context, kind, CONTEXT_TOKENS, 0).ok().map(|prompt| prompt.messages);
+        let route = routing(&context, &output);
         let proposal = answer::parse(&output, &context).ok();
         let output = without_replaces(&output, &context).unwrap_or(output);
-        writeln!(out, "{}", json!({"messages": messages, "proposal": proposal, "output": output}))?;
+        writeln!(out, "{}", json!({"messages": messages, "proposal": proposal, "output": output, "route": route}))?;
     }
     Ok(())
+}
+
+/// The routing call that leads to `output`, with its answer last.
+fn routing(context: &Context, output: &str) -> Option<Vec<Message>> {
+    let word = Kind::word_for(context, output)?;
+    let mut messages = Prompt::route(context, &Kind::offered(context), CONTEXT_TOKENS, 0).ok()?.messages;
+    messages.push(Message { role: "assistant", content: json!(word).to_string() });
+    Some(messages)
 }
 
 /// An amended plan, as it would be written where there is no preview to replace.

@@ -2,8 +2,6 @@
 
 use std::io::{BufRead, Read};
 
-use isosceles_shared::event::Record;
-
 use crate::entry::candidates;
 use crate::read::Place;
 use crate::{Entry, Flaw, Ledger, LedgerError, Source, Storage};
@@ -57,22 +55,30 @@ pub fn intact(source: &impl Source, mut each: impl FnMut(Entry)) -> Result<(), L
 pub fn salvage(
     source: &impl Source,
     target: &mut Ledger<impl Storage>,
-    mut each: impl FnMut(&Record),
+    mut each: impl FnMut(&Entry),
 ) -> Result<Salvaged, LedgerError> {
     let mut found = Vec::new();
     find(source, |entry, place, length| found.push((entry.head.seq, place, length)))?;
     found.sort_by_key(|(seq, ..)| *seq);
     let (mut salvaged, mut batch, mut next) = (Salvaged::default(), Vec::<(Entry, Vec<u8>)>::new(), 1);
+    // Nearly every entry lies right behind the one before, and opening its file anew would take most of the time.
+    let mut open = None;
     for copies in found.chunk_by(|a, b| a.0 == b.0) {
         let (seq, first) = (copies[0].0, batch.len());
         salvaged.gaps.extend((seq > next).then(|| (next, seq - 1)));
         next = seq.saturating_add(1);
         for (_, place, length) in copies {
+            let mut file = match open.take() {
+                Some((at, file)) if at == *place => file,
+                _ => source.read(place.segment, place.offset)?,
+            };
             let mut line = vec![0; *length];
-            source.read(place.segment, place.offset)?.read_exact(&mut line)?;
+            file.read_exact(&mut line)?;
+            let passed = *length + file.skip_until(b'\n')?;
+            open = Some((Place { offset: place.offset + passed as u64, ..*place }, file));
             let entry = Entry::decode(&line).map_err(|flaw| LedgerError::Damaged { line: seq, flaw })?;
             if batch[first..].iter().all(|(other, _)| other.head != entry.head) {
-                each(&entry.record);
+                each(&entry);
                 salvaged.entries += 1;
                 batch.push((entry, line));
             }

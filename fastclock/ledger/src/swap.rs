@@ -8,7 +8,7 @@ use isosceles_shared::Millis;
 use isosceles_shared::event::{Event, Record};
 
 use crate::files::{self, FIRST};
-use crate::{Folder, Ledger, LedgerError, Reader, Scan, Snapshot, payloads};
+use crate::{Entry, Folder, Ledger, LedgerError, Reader, Scan, Snapshot, payloads};
 
 /// Where the new ledger is put together, and where it waits once it is whole.
 const DRAFT: &str = "draft";
@@ -94,12 +94,12 @@ fn copy_segments(from: &Path, to: &Path) -> io::Result<()> {
 
 /// Copies the ledger as it is now to a new or empty folder, and verifies the copy. All but the newest segment are
 /// complete, and that one only grows, so a running writer does no harm.
-pub fn back_up(reader: &Reader, to: &Path) -> Result<Scan, LedgerError> {
+pub fn back_up(reader: &Reader, to: &Path, each: impl FnMut(Entry)) -> Result<Scan, LedgerError> {
     let unusable = |cause| LedgerError::Folder { path: to.to_owned(), cause };
     files::make_dir(to).map_err(unusable)?;
     if to.read_dir().map_err(unusable)?.next().is_some() {
         return Err(LedgerError::NotEmpty(to.to_owned()));
     }
     copy_segments(reader.dir(), to).and_then(|()| payloads::copy(reader.dir(), to)).map_err(unusable)?;
-    Reader::open(to)?.verify(drop)
+    Reader::open(to)?.verify(each)
 }

@@ -4,7 +4,7 @@ use std::io::{self, ErrorKind};
 use std::path::Path;
 
 use fastclock_core::Book;
-use fastclock_ledger::{LedgerError, Reader};
+use fastclock_ledger::{Entry, LedgerError, Reader};
 use isosceles_runtime::doctor::Report;
 use rustix::fs::{Access, access, statvfs};
 
@@ -20,7 +20,11 @@ pub fn check(report: &mut Report, dir: &Path) -> Option<Book> {
         free => report.ok("folder", format!("{place} is writable, with {} MiB free", free / MIB)),
     }
     let mut book = Book::default();
-    match Reader::open(dir).and_then(|reader| reader.verify(|entry| book.apply(&entry.record))) {
+    let take = |entry: Entry| {
+        book.apply(&entry.record);
+        crate::progress::checked(entry);
+    };
+    match Reader::open(dir).and_then(|reader| reader.verify(take)) {
         Err(LedgerError::Missing(_)) => report.ok("ledger", "none yet; `fastclock run` starts one"),
         found => report.need("ledger", found).map(|found| {
             report.ok("ledger", format!("the chain holds, up to entry {}", found.head.seq));

@@ -2,10 +2,11 @@
 
 mod calls;
 mod renderer;
+mod sheet;
 
-use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::collections::{BTreeSet, HashSet};
 use std::fs::DirBuilder;
-use std::io::{BufWriter, Write};
+use std::io::Write;
 use std::os::unix::fs::DirBuilderExt;
 use std::path::{Path, PathBuf};
 
@@ -13,24 +14,21 @@ use anyhow::{Context as _, Result};
 use fastclock_core::Attempt;
 use isosceles_proto::proposal::ResponseType;
 use isosceles_proto::{Context, Item, Proposal, item};
-use isosceles_shared::{DirectiveId, counted};
+use isosceles_shared::DirectiveId;
 use serde_json::{Value, json};
 
 use self::calls::Calls;
 use self::renderer::{Rendered, Renderer};
-use crate::private;
+use self::sheet::{Gap, Row, Sheet};
 use crate::scope::Scope;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// The folder for chat.jsonl and pairs.jsonl
+    /// The folder for chat.jsonl, routes.jsonl and pairs.jsonl
     folder: PathBuf,
     #[command(flatten)]
     scope: Scope,
 }
-
-/// Why an example or a pair is left out.
-type Gap = &'static str;
 
 const FORGOTTEN: Gap = "an operator had it forgotten";
 const EXPOSED: Gap = "its context held text that no operator wrote";
@@ -58,33 +56,34 @@ pub fn run(args: &Args, dir: &Path, out: &mut impl Write) -> Result<()> {
     let folder = &args.folder;
     let made = DirBuilder::new().recursive(true).mode(0o700).create(folder);
     made.with_context(|| format!("cannot make the folder {}", folder.display()))?;
-    write(&folder.join("chat.jsonl"), "example", good.into_iter().map(|good| export.example(good)), out)?;
-    write(&folder.join("pairs.jsonl"), "pair", pairs.into_iter().map(|(bad, good)| export.pair(bad, good)), out)
-}
-
-fn write(path: &Path, noun: &str, rows: impl Iterator<Item = Result<Row>>, out: &mut impl Write) -> Result<()> {
-    let (mut file, mut count, mut gaps) = (BufWriter::new(private::create(path)?), 0, BTreeMap::<Gap, usize>::new());
-    for row in rows {
-        match row? {
-            Ok(row) => count += writeln!(file, "{row}").map(|()| 1)?,
-            Err(gap) => *gaps.entry(gap).or_default() += 1,
+    let [chat, routes, mended] = ["chat.jsonl", "routes.jsonl", "pairs.jsonl"].map(|it| Sheet::create(folder.join(it)));
+    let (mut chat, mut routes, mut mended) = (chat?, routes?, mended?);
+    for (count, good) in (1..).zip(good) {
+        let turns = export.example(good)?;
+        if let Ok(Turns { route: Some(route), .. }) = &turns {
+            routes.add(Ok(json!({"messages": route})))?;
         }
+        chat.add(turns.map(|Turns { prompt, answer, .. }| json!({"messages": ([prompt, answer].concat())})))?;
+        crate::progress::every(1000, count, "went through", "attempts");
     }
-    file.flush()?;
-    writeln!(out, "{}: {}", path.display(), counted(count, noun))?;
-    Ok(gaps.iter().try_for_each(|(gap, count)| writeln!(out, "  {count} left out: {gap}"))?)
+    pairs.into_iter().try_for_each(|(bad, good)| mended.add(export.pair(bad, good)?))?;
+    chat.close("example", out)?;
+    routes.close("routing call", out)?;
+    mended.close("pair", out)
 }
 
-type Row = Result<Value, Gap>;
+struct Turns {
+    prompt: Vec<Value>,
+    answer: Vec<Value>,
+    route: Option<Vec<Value>>,
+}
 
 impl Export<'_> {
-    fn example(&mut self, good: &Attempt) -> Result<Row> {
-        let (context, output) = match self.exchange(good) {
-            Ok(exchange) => exchange,
-            Err(gap) => return Ok(Err(gap)),
-        };
-        let turns = self.turns(&context, &output, good)?;
-        Ok(turns.map(|turns| json!({"messages": turns.concat()})))
+    fn example(&mut self, good: &Attempt) -> Result<Result<Turns, Gap>> {
+        match self.exchange(good) {
+            Ok((context, output)) => self.turns(&context, &output, good),
+            Err(gap) => Ok(Err(gap)),
+        }
     }
 
     /// The prompt is the first attempt's: that is where the better answer was wanted.
@@ -97,17 +96,17 @@ impl Export<'_> {
             return Ok(Err(MOVED));
         }
         let rejected = said(&rejected);
-        Ok(self.turns(&context, &chosen, good)?.and_then(|[prompt, chosen]| {
+        Ok(self.turns(&context, &chosen, good)?.and_then(|Turns { prompt, answer: chosen, .. }| {
             (chosen != rejected).then(|| json!({"prompt": prompt, "chosen": chosen, "rejected": rejected})).ok_or(ALIKE)
         }))
     }
 
     /// The prompt and the answer, if `output` means there just what `good` proposed. A quote's number can mean other words
     /// in another context, and an earlier release had another form of answer.
-    fn turns(&mut self, context: &Context, output: &str, good: &Attempt) -> Result<Result<[Vec<Value>; 2], Gap>> {
-        let Rendered { messages, proposal, output } = self.renderer.render(context, output)?;
+    fn turns(&mut self, context: &Context, output: &str, good: &Attempt) -> Result<Result<Turns, Gap>> {
+        let Rendered { messages, proposal, output, route } = self.renderer.render(context, output)?;
         let is_same = proposal.is_some() && proposal.map(alone) == self.calls.proposal(good).cloned().map(alone);
-        Ok(messages.filter(|_| is_same).map(|prompt| [prompt, said(&output)]).ok_or(MISREAD))
+        Ok(messages.filter(|_| is_same).map(|prompt| Turns { prompt, answer: said(&output), route }).ok_or(MISREAD))
     }
 
     /// What the model was given, and what it wrote.

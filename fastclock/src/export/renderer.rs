@@ -25,6 +25,8 @@ pub struct Rendered {
     pub proposal: Option<Proposal>,
     /// As it would be written there.
     pub output: String,
+    /// The routing call that leads to it, with its answer last.
+    pub route: Option<Vec<Value>>,
 }
 
 impl Renderer {

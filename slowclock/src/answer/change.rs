@@ -17,7 +17,9 @@ impl List<'_> {
     pub fn add_change(&mut self, change: &Change) -> Result<(), Stop> {
         let nothing = EditChannels::default();
         match change {
-            Change::Rename { rename, to } => rename.items().iter().try_for_each(|target| self.rename(target, to)),
+            Change::Rename { rename, to } => {
+                rename.items().iter().try_for_each(|target| self.rename(target, self.filled(to)?))
+            }
             Change::Replace { rename, replace, with } => {
                 let replace = Replace { from: replace.clone(), to: with.clone() };
                 self.edit(rename, EditChannels { rename: Some(Rename::Replace(replace)), ..nothing })

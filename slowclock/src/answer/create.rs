@@ -17,7 +17,7 @@ impl List<'_> {
             }
             Create::Category { category, channels, private } => {
                 let private = self.access(private.as_ref().and_then(Privacy::viewers))?;
-                expand(category.trim()).try_for_each(|name| {
+                expand(self.filled(category)?.trim()).try_for_each(|name| {
                     let made = self.add(Action::CreateCategory(CreateCategory { name, private: private.clone() }))?;
                     self.add_channels(channels, Some(Parent::Category(made)))
                 })
@@ -49,7 +49,7 @@ impl List<'_> {
                 private: self.access(private)?,
                 parent: parent.clone(),
             };
-            for name in expand(unmarked(name, '#')) {
+            for name in expand(unmarked(self.filled(name)?, '#')) {
                 self.add(Action::CreateChannel(CreateChannel { name, ..model.clone() }))?;
             }
         }
@@ -58,6 +58,7 @@ impl List<'_> {
 
     /// A role that is named again without its colour is the same role.
     pub fn add_roles(&mut self, name: &str, color: u32) -> Result<Vec<Ref>, Stop> {
+        let name = self.filled(name)?;
         let add = |name: String| match self.made(Thing::Role, &name) {
             Some(made) if color == 0 => self.spend(name.len() + 1).map(|()| made),
             _ => self.add(Action::CreateRole(CreateRole { name, color })),

@@ -8,6 +8,12 @@ use super::list::{List, Stop};
 const PLACEHOLDER: &str = "{name}";
 
 impl List<'_> {
+    /// Outside a template nothing fills the placeholder in. A model may still copy it from its examples.
+    pub fn filled<'n>(&self, name: &'n str) -> Result<&'n str, Stop> {
+        let is_blank = name.contains(PLACEHOLDER) && !self.context.text.contains(PLACEHOLDER);
+        if is_blank { Err(Stop::Invalid("it has a blank where a name belongs")) } else { Ok(name) }
+    }
+
     pub fn add_template(&mut self, names: &[String], template: &[Value]) -> Result<(), Stop> {
         let template = Value::from(template).to_string();
         let places = template.matches(PLACEHOLDER).count();

@@ -1,6 +1,7 @@
 //! What a request is for. The routing call picks a kind, and the kind picks the prompt that writes the answer.
 
 use isosceles_proto::{Context, Surface, item};
+use serde_json::Value;
 
 use super::{is_public, response_types};
 
@@ -52,6 +53,15 @@ impl Kind {
         Self::of(answer).filter(|kind| offered.contains(kind)).unwrap_or(offered[0])
     }
 
+    /// What the routing call says to lead to this answer. None if there is no such call, or for a question, which several
+    /// kinds can ask.
+    pub fn word_for(context: &Context, answer: &str) -> Option<&'static str> {
+        let (offered, json) = (Self::offered(context), crate::answer::json(answer).ok()?);
+        let is_picked = offered.len() > 1 && crate::answer::response_type(&json) != "clarify";
+        let words = Self::of(answer).filter(|kind| is_picked && offered.contains(kind))?.words();
+        words.iter().find(|word| first_step(&json).get(word).is_some()).or(words.last()).copied()
+    }
+
     /// The kind whose prompt teaches this answer. For a plan, that is the kind of its first step. Several kinds can ask a
     /// question, and the commonest stands for them.
     pub(super) fn of(answer: &str) -> Option<Self> {
@@ -63,9 +73,7 @@ impl Kind {
         if response_type != "plan" {
             return Self::ALL.into_iter().find(|kind| kind.response_types()[0] == response_type);
         }
-        let step = &answer["steps"][0];
-        let step = step.pointer("/steps/0").unwrap_or(step);
-        Some(match step.as_object()?.keys().next()?.as_str() {
+        Some(match first_step(&answer).as_object()?.keys().next()?.as_str() {
             "rename" | "move" | "topic" | "slowmode" | "archive" | "reorder" | "recolor" => Self::Change,
             "access" | "permissions" | "give" | "take" => Self::Access,
             "delete" => Self::Delete,
@@ -84,10 +92,10 @@ impl Kind {
     pub fn words(self) -> &'static [&'static str] {
         match self {
             Self::Create => &["create"],
-            Self::Change => &["rename", "move", "change"],
+            Self::Change => &["rename", "move", "archive", "change"],
             Self::Access => &["access"],
             Self::Delete => &["delete"],
-            Self::Post => &["post"],
+            Self::Post => &["event", "post"],
             Self::Schedule => &["schedule"],
             Self::Task => &["task"],
             Self::Feedback => &["feedback"],
@@ -111,4 +119,9 @@ impl Kind {
     pub fn is_plan(self) -> bool {
         self.response_types()[0] == "plan"
     }
+}
+
+fn first_step(plan: &Value) -> &Value {
+    let step = &plan["steps"][0];
+    step.pointer("/steps/0").unwrap_or(step)
 }

@@ -122,6 +122,14 @@ impl<'a> Map<'a> {
         }
         map
     }
+
+    /// Each named channel whose category is named too, with that category.
+    pub fn holdings(&self) -> impl Iterator<Item = (&'a str, &'a str)> {
+        let places = self.places.iter().filter(|place| self.named.categories.contains(&place.category));
+        places.flat_map(|place| {
+            place.channels.iter().filter(|it| it.named).map(|it| (it.handle.as_str(), place.category))
+        })
+    }
 }
 
 pub fn is_detailed(channel: &ChannelItem) -> bool {

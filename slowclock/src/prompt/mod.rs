@@ -105,7 +105,8 @@ fn tokens(messages: &[Message]) -> usize {
 }
 
 fn messages(context: &Context, kind: Kind, literals: &Literals, map: &Map, outside_tokens: usize) -> Vec<Message> {
-    let (kind, extra) = lessons::extra(kind, literals, map).map_or((kind, None), |(kind, it)| (kind, Some(it)));
+    let (kind, extra) =
+        lessons::extra(context, kind, literals, map).map_or((kind, None), |(kind, it)| (kind, Some(it)));
     let (mut overview, listing) = listing(context, kind, map);
     let early = if kind == Kind::Create { std::mem::take(&mut overview) } else { Vec::new() };
     let mut server = [overview, listing, lessons::hints(context, kind, literals, map)].concat();
@@ -115,7 +116,8 @@ fn messages(context: &Context, kind: Kind, literals: &Literals, map: &Map, outsi
     let notes = lines(exists(map, kind != Kind::Create).into_iter().chain(quotes.filter(|_| kind.is_plan())).collect());
     let last = [paragraph(server), map.background.text(outside_tokens), notes, request(context)].concat();
     let lesson = lessons::lesson(context, kind);
-    let examples = lesson.examples.iter().copied().chain(extra);
+    let examples =
+        lesson.examples.iter().copied().chain(extra).chain(lessons::terms::answer(kind, &context.text).copied());
     let examples = examples.map(|(request, answer)| (request, answer.to_owned()));
     let mut messages = teach(lesson.system.concat(), examples, last);
     let place = 1 + 2 * lesson.examples.len().saturating_sub(EXAMPLES_AFTER_OVERVIEW);
@@ -143,11 +145,13 @@ fn request(context: &Context) -> String {
 
 /// The part of the server that a kind needs: an overview, which is sorted for the prefix cache, and details.
 fn listing(context: &Context, kind: Kind, map: &Map) -> (Vec<String>, Vec<String>) {
-    let is_pointed = map.places.iter().any(|place| place.matters) || !map.named.roles.is_empty();
+    let is_pointed = map.places.iter().any(|place| place.matters);
     let lists_all = match kind {
         Kind::Schedule | Kind::Task | Kind::Feedback | Kind::Tool => return Default::default(),
         Kind::Create => false,
-        Kind::Change | Kind::Access | Kind::Delete | Kind::Post => !is_pointed,
+        Kind::Access => !is_pointed && map.named.roles.is_empty(),
+        // A role's name may be there by chance, as in "the client channel".
+        Kind::Change | Kind::Delete | Kind::Post => !is_pointed,
         Kind::Talk => true,
     };
     let sorted = |label, names: &[&str]| {
@@ -164,12 +168,26 @@ fn listing(context: &Context, kind: Kind, map: &Map) -> (Vec<String>, Vec<String
         _ => true,
     };
     overview.extend(sorted("Roles", &map.shown.roles).filter(|_| needs_roles));
-    let places: Vec<_> = map.places.iter().filter(|place| lists_all || place.matters).collect();
-    let only_named = !lists_all && places.len() > PLACES_LISTED_WHOLE;
-    let mut lines: Vec<_> = places.into_iter().flat_map(|place| channels(place, only_named)).collect();
+    let mut lines: Vec<_> = if kind == Kind::Create && !lessons::terms::uses(&context.text, "topic") {
+        patterns(map)
+    } else {
+        let places: Vec<_> = map.places.iter().filter(|place| lists_all || place.matters).collect();
+        let only_named = !lists_all && places.len() > PLACES_LISTED_WHOLE;
+        places.into_iter().flat_map(|place| channels(place, only_named)).collect()
+    };
     let posts = map.posts.iter().map(|post| format!("{} in {} ({})", post.handle, post.channel, start(&post.excerpt)));
     lines.extend(labelled("Your posts, newest first", posts).filter(|_| matches!(kind, Kind::Post | Kind::Talk)));
     (overview, lines)
+}
+
+/// What is new may be modelled on a category that the request names. Any other channel or topic that a model is shown,
+/// such as a new channel's namesake, it copies.
+fn patterns(map: &Map) -> Vec<String> {
+    let named = &map.named.categories;
+    let places = map.places.iter().filter(|it| named.len() <= PLACES_LISTED_WHOLE && named.contains(&it.category));
+    places
+        .filter_map(|it| labelled(&format!("In {}", it.category), it.channels.iter().copied().map(describe)))
+        .collect()
 }
 
 fn channels(place: &Place, only_named: bool) -> Vec<String> {
@@ -189,10 +207,7 @@ fn channels(place: &Place, only_named: bool) -> Vec<String> {
 /// and a model that is shown it as a thing of its own changes it too. With `as_place`, it is shown as that channel's.
 fn exists(map: &Map, as_place: bool) -> Option<String> {
     let Handles { categories, channels, roles } = &map.named;
-    let places = map.places.iter().filter(|place| as_place && categories.contains(&place.category));
-    let held =
-        places.flat_map(|place| place.channels.iter().filter(|it| it.named).map(|it| (&it.handle, place.category)));
-    let held: Vec<_> = held.collect();
+    let held: Vec<_> = map.holdings().filter(|_| as_place).collect();
     let categories = categories.iter().filter(|name| held.iter().all(|(_, place)| place != *name));
     let channels = channels.iter().filter(|name| held.iter().all(|(handle, _)| handle != *name));
     let things = (categories.map(|name| format!("category {name}")))

@@ -5,6 +5,7 @@ use serde_json::json;
 
 use super::known::{Literals, Map};
 use super::lessons::route::{EXAMPLES, SYSTEM, WITH_NOTES, WITH_TOOLS};
+use super::lessons::terms;
 use super::text::lines;
 use super::{Kind, Prompt, exists, labelled, request, schema, teach, tokens, too_long};
 
@@ -28,8 +29,9 @@ impl Prompt {
         let examples = EXAMPLES
             .iter()
             .chain(map.background.topic().map(|_| &WITH_NOTES))
-            .chain(WITH_TOOLS.iter().filter(|_| may_call));
-        let examples = examples.map(|(request, kind)| (*request, json!(kind.words()[0]).to_string()));
+            .chain(WITH_TOOLS.iter().filter(|_| may_call))
+            .chain(terms::route(&context.text));
+        let examples = examples.map(|(request, word)| (*request, json!(word).to_string()));
         let messages = teach(SYSTEM.to_owned(), examples, notes + &request(context));
         let left = context_tokens.saturating_sub(tokens(&messages) as u32);
         if left == 0 {

@@ -16,6 +16,7 @@ mod compose;
 mod launch;
 mod look;
 mod meddle;
+mod process;
 mod talk;
 
 use std::path::{Path, PathBuf};
@@ -24,6 +25,7 @@ use std::time::{Duration, Instant};
 
 pub use launch::{Builder, clean_command};
 pub use meddle::{Effect, Fault};
+pub use process::Process;
 pub use rustix::process::Signal;
 use serde_json::Value;
 pub use talk::{Answer, Attachment, Message};

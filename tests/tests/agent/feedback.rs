@@ -1,7 +1,6 @@
 //! Feedback, the competence review and the learner.
 
 use isosceles_tests::model::{Model, Reply, feedback, inside, plan, scaffold};
-use isosceles_tests::stack::clean_command;
 use serde_json::{Value, json};
 
 use crate::desk::Desk;
@@ -116,21 +115,9 @@ fn a_review_opens_once_and_retry_can_ask_a_stronger_model() {
     assert_says(&desk.order("/autonomy"), &["Autonomy: ask"]);
 
     let strong = Model::start(|_| scaffold("Band", &["gigs"]));
-    let mut worker = clean_command(&isosceles_tests::stack::binaries().join("slowclock"));
-    worker.arg("run").current_dir(desk.dir()).env("ISOSCELES_NATS__URL", desk.status()["nats_url"].as_str().unwrap());
-    let worker =
-        worker.env("ISOSCELES_MODEL__URL", strong.url()).env("ISOSCELES_MODEL__POOL", "strong").spawn().unwrap();
-    let _worker = Ended(worker);
+    let _worker = desk.add_worker(&strong.url(), ("ISOSCELES_MODEL__POOL", "strong"));
     desk.wait_for("the worker", || desk.order("/status").contains("2 workers"));
     desk.talk("/scaffold Band", Reply::raw("no"));
     assert_says(&desk.press("Retry on the stronger model"), &["Created 2 things"]);
     assert_eq!((strong.calls().len(), reviews()), (1, 1));
-}
-
-struct Ended(std::process::Child);
-
-impl Drop for Ended {
-    fn drop(&mut self) {
-        let _ = self.0.kill().and_then(|()| self.0.wait());
-    }
 }

@@ -3,6 +3,7 @@
 use std::fs;
 use std::os::unix::fs::PermissionsExt;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex};
 
 use isosceles_tests::model::{Call, Model, Reply, answer, category, route, scaffold};
 use isosceles_tests::stack::{Stack, binaries, clean_command};
@@ -66,9 +67,13 @@ fn the_report_has_each_models_figures_in_three_forms() {
 
 #[test]
 fn a_retry_that_went_well_is_an_example_and_a_pair_under_the_real_prompt() {
-    let has_failed = AtomicBool::new(false);
+    let (has_failed, asked) = (AtomicBool::new(false), Arc::new(Mutex::new(Vec::new())));
+    let heard = asked.clone();
     let model = Model::routed(
-        |_| route("create"),
+        move |call| {
+            heard.lock().unwrap().push(call.clone());
+            route("create")
+        },
         move |_| match has_failed.swap(true, Ordering::Relaxed) {
             true => scaffold("Band", &["gigs", "demos"]),
             false => Reply::raw("nonsense"),
@@ -80,6 +85,10 @@ fn a_retry_that_went_well_is_an_example_and_a_pair_under_the_real_prompt() {
     let (_, examples, pairs) = export(&stack);
     let ([example], [pair]) = (&examples[..], &pairs[..]) else { panic!("{examples:?} {pairs:?}") };
     assert_prompted_by(example, model.calls().last().unwrap());
+    let routing: Value =
+        serde_json::from_str(&fs::read_to_string(stack.dir().join("out/routes.jsonl")).unwrap()).unwrap();
+    assert_prompted_by(&routing, asked.lock().unwrap().last().unwrap());
+    assert_eq!(routing["messages"].as_array().unwrap().last().unwrap()["content"], "\"create\"");
     assert_eq!(pair["prompt"], model.calls()[0].body["messages"]);
     assert_eq!(pair["rejected"], json!([{"role": "assistant", "content": "nonsense"}]));
     assert_says(pair["chosen"][0]["content"].as_str().unwrap(), &["gigs"]);

@@ -116,10 +116,10 @@ fn backups_of_a_ledger_that_is_being_written_are_whole() {
         scope.spawn(|| write(&ledger, 2..60));
         for number in 0..10 {
             let before = reader.verify(drop).unwrap().head.seq;
-            assert!(back_up(&reader, &dir.path().join(number.to_string())).unwrap().head.seq >= before);
+            assert!(back_up(&reader, &dir.path().join(number.to_string()), drop).unwrap().head.seq >= before);
         }
     });
-    assert!(matches!(back_up(&reader, &ledger), Err(LedgerError::NotEmpty(_))));
+    assert!(matches!(back_up(&reader, &ledger, drop), Err(LedgerError::NotEmpty(_))));
 }
 
 #[test]

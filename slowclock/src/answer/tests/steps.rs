@@ -208,6 +208,8 @@ fn a_step_that_is_incomplete_or_senseless_is_refused() {
     let each = |steps: Value| json!({"for_each": ["{1..4000000000}"], "steps": steps});
     for step in [
         json!({"move": "news"}),
+        json!({"rename": "news", "to": "{name}"}),
+        json!({"category": "{name}", "channels": ["memes"]}),
         json!({"delete": {}}),
         json!({"delete": {"all": false}}),
         json!({"move": {"role": "Cook"}, "to": null}),

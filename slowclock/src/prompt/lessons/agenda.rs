@@ -19,6 +19,7 @@ Never work out a date. Copy the request's own words, without its time."#,
             "Request: each Monday at 9am post a riddle in #lobby",
             r#"{"when":{"every":"monday","at":"09:00"},"direct":"post a riddle in #lobby"}"#,
         ),
+        ("Request: nudge me at noon about the kettle", r#"{"when":{"at":"12:00"},"remind":"the kettle"}"#),
         ("Request: lock the arcade in two hours", r#"{"when":{"in":"2 hours"},"direct":"lock the arcade"}"#),
         (
             "Request: remind me on Sunday at 6pm to feed the goats",

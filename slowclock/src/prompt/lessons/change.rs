@@ -1,6 +1,6 @@
 //! What is taught for changing or deleting what exists.
 
-use super::{Lesson, OTHER_STEPS, TARGETS};
+use super::{Example, Lesson, OTHER_STEPS, TARGETS};
 
 pub const CHANGE: Lesson = Lesson {
     system: &[
@@ -19,13 +19,14 @@ recolor (a role), to"#,
     examples: &[
         ("Exists: channel kites\nRequest: move #kites", r#"{"question":"To which category?"}"#),
         (
+            "Exists: channel kites\nRequest: I am tired of the name #kites",
+            r#"{"question":"What should it be called?"}"#,
+        ),
+        (
             "Exists: channel apes in Zoo\nRequest: put apes last in Zoo",
             r#"{"steps":[{"reorder":"channels","in":"Zoo","last":["apes"]}]}"#,
         ),
-        (
-            "Exists: channel chat in Rowing\nRequest: slow Rowing's chat to 5 minutes",
-            r#"{"steps":[{"slowmode":{"channel":"chat","in":"Rowing"},"minutes":5}]}"#,
-        ),
+        ("Exists: channel chat\nRequest: slow chat to 5 minutes", r#"{"steps":[{"slowmode":"chat","minutes":5}]}"#),
         (
             "Exists: category Barn\nRequest: Barn is now Stable",
             r#"{"steps":[{"rename":{"category":"Barn"},"to":"Stable"}]}"#,
@@ -40,6 +41,11 @@ recolor (a role), to"#,
         ),
     ],
 };
+
+pub const NAMESAKE: Example = (
+    "Exists: channel chat in Rowing\nRequest: call Rowing's chat oars",
+    r#"{"steps":[{"rename":{"channel":"chat","in":"Rowing"},"to":"oars"}]}"#,
+);
 
 pub const ACCESS: Lesson = Lesson {
     system: &[
@@ -83,6 +89,10 @@ delete T, with_channels?",
         (
             "Exists: category Fair\nRequest: delete Fair along with its channels",
             r#"{"steps":[{"delete":{"category":"Fair"},"with_channels":true}]}"#,
+        ),
+        (
+            "Exists: category Office, channel fax\nRequest: #fax can go, and Office needs #budget",
+            r##"{"steps":[{"delete":"fax"},{"in":"Office","channels":["#budget"]}]}"##,
         ),
         ("Exists: role Jester\nRequest: remove the Jester role", r#"{"steps":[{"delete":{"role":"Jester"}}]}"#),
         (

@@ -42,6 +42,18 @@ Copy names exactly. Add and skip nothing."#,
     ],
 };
 
+pub const TOPICS: Example = (
+    "Request: Orchard, with topics\n#plums: When to pick\n#cider: Pressing days",
+    r##"{"steps":[{"category":"Orchard","channels":[{"name":"#plums","topic":"When to pick"},{"name":"#cider","topic":"Pressing days"}]}]}"##,
+);
+
+pub const OUTLINE: Example = (
+    "Exists: category Cellar, category Office\nRequest: the farm is growing, so please add\nBarn\n- #goats\n- \
+     notices (announcement channel)\n- a voice channel, Hayloft\nPond: #ducks #reeds\n#jam goes to Cellar, #bills to \
+     Office\nand a 🐑 Shepherd role",
+    r##"{"steps":[{"category":"Barn","channels":["#goats","notices (announcement)","Hayloft (voice)"]},{"category":"Pond","channels":["#ducks","#reeds"]},{"in":"Cellar","channels":["#jam"]},{"in":"Office","channels":["#bills"]},{"role":"🐑 Shepherd"}]}"##,
+);
+
 pub const AMENDMENT: Example = (
     "Conversation so far:\n- They said: a Pond category with #frogs and #reeds\n- You proposed (not done yet): create \
      category Pond; create #frogs in Pond; create #reeds in Pond\nRequest: rather name that Lake",

@@ -83,7 +83,9 @@ impl<'a> Names<'a> {
     pub fn words(&self) -> Value {
         let numbers: Vec<_> = (1..=self.literals.quotes.len()).collect();
         let quote = one_of(&numbers).map(|number| object([("quote", number)], []));
-        any_of([quote, Some(object([("rest", text())], [])), Some(text())])
+        // After a tool has run, a model points at the result's words, which are not in the request.
+        let rest = (!self.map.background.has_tool_result()).then(|| object([("rest", text())], []));
+        any_of([quote, rest, Some(text())])
     }
 }
 

@@ -1,3 +1,4 @@
+mod choice;
 mod route;
 mod talk;
 mod tool;
@@ -9,7 +10,7 @@ use super::*;
 
 /// A context for `text`, on a server with `categories` of five channels and two roles.
 fn context(text: &str, categories: usize) -> Context {
-    let marked = text.split([' ', ',', '\n']).filter_map(|word| word.strip_prefix('#'));
+    let marked = text.split([' ', ',', ':', '\n']).filter_map(|word| word.strip_prefix('#'));
     let marked = marked.map(|name| literal::Kind::Channel(name.into()));
     let quotes = text.split('"').skip(1).step_by(2).map(|quote| literal::Kind::Quote(quote.into()));
     let sections = (0..categories).map(|c| {
@@ -75,7 +76,11 @@ fn every_request_of_a_kind_on_a_server_begins_the_same() {
 #[test]
 fn every_example_obeys_the_schema_of_its_kind_and_parses() {
     let examples = |kind| lessons::lesson(&Context::default(), kind).examples.iter().map(move |it| (kind, it));
-    for (kind, (request, answer)) in Kind::ALL.into_iter().flat_map(examples) {
+    let creates =
+        lessons::terms::CREATES.iter().map(|(_, it)| it).chain([&lessons::create::OUTLINE, &lessons::create::TOPICS]);
+    let changes = lessons::terms::CHANGES.iter().map(|(_, it)| it).chain([&lessons::change::NAMESAKE]);
+    let rare = creates.map(|it| (Kind::Create, it)).chain(changes.map(|it| (Kind::Change, it)));
+    for (kind, (request, answer)) in Kind::ALL.into_iter().flat_map(examples).chain(rare) {
         let mut background = talk::background("x");
         background.retain(|item| request.contains("Documents") || !matches!(item, item::Kind::Document(_)));
         let mut context = Context { people: 1, ..talk::chat(request, 0, background) };
@@ -186,7 +191,7 @@ fn the_request_comes_with_what_it_names_and_those_places() {
     assert!(text.contains("\nExists: category Area 1, channel room-0-1, channel room-1-2\nRequest: "));
     let change = whole(&prompt_for(&context, Kind::Change));
     assert!(change.contains("\nExists: channel room-1-2 in Area 1, channel room-0-1\nRequest: "), "{change}");
-    assert!(text.contains("room-0-4") && text.contains("Area 3") && !text.contains("room-3-0"), "{text}");
+    assert!(text.contains("room-1-4") && text.contains("Area 3") && !text.contains("room-3-0"), "{text}");
 }
 
 #[test]

@@ -1,11 +1,10 @@
 //! Programs that the benchmarks start beside the sandbox: the other bots, and more of our own.
 
-use std::fs::File;
 use std::io::Write;
 use std::path::{Path, PathBuf};
-use std::process::{Child, Command, Stdio};
+use std::process::{Command, Stdio};
 
-use isosceles_tests::stack::{Stack, memory};
+use isosceles_tests::stack::{Process, Stack};
 
 use crate::target::Row;
 use crate::{millis, now};
@@ -13,43 +12,15 @@ use crate::{millis, now};
 /// `tests/peers/isolate` sets it, to their Python environment.
 const PEERS: &str = "PEERS";
 
-pub struct Process {
-    child: Child,
-    log: PathBuf,
-}
-
-impl Process {
-    pub fn start(stack: &Stack, command: &mut Command) -> Self {
-        let log = stack.dir().join(format!("logs/bench-{}.log", now()));
-        let file = File::create(&log).expect("a log file");
-        let child = command.stdout(file.try_clone().expect("a log file")).stderr(file).spawn().expect("it starts");
-        Self { child, log }
-    }
-
-    /// Also gives the milliseconds from its start until the gateway sent READY.
-    pub fn log_in(stack: &Stack, command: &mut Command) -> (Self, f64) {
-        let began = now();
-        let mut process = Self::start(stack, command);
-        let ready = stack.wait_some("its login", || {
-            assert!(process.child.try_wait().is_ok_and(|exit| exit.is_none()), "{command:?} has ended");
-            time_to_ready(stack, began)
-        });
-        (process, ready)
-    }
-
-    pub fn memory(&self) -> f64 {
-        memory(self.child.id())
-    }
-}
-
-impl Drop for Process {
-    fn drop(&mut self) {
-        let _ = self.child.kill().and_then(|()| self.child.wait());
-        if std::thread::panicking() {
-            let log = std::fs::read_to_string(&self.log).unwrap_or_default();
-            eprintln!("──── {}\n{}", self.log.display(), log.lines().take(60).collect::<Vec<_>>().join("\n"));
-        }
-    }
+/// Starts a bot. Also gives the milliseconds from its start until the gateway sent READY.
+pub fn log_in(stack: &Stack, command: &mut Command) -> (Process, f64) {
+    let began = now();
+    let mut process = Process::start(stack, command);
+    let ready = stack.wait_some("its login", || {
+        assert!(process.is_running(), "{command:?} has ended");
+        time_to_ready(stack, began)
+    });
+    (process, ready)
 }
 
 /// The milliseconds from `began` until the gateway sent READY, once it has.

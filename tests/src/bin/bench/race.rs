@@ -10,7 +10,7 @@ use isosceles_tests::stack::Stack;
 use serde_json::{Value, json};
 
 use crate::clocks::acknowledgements;
-use crate::peer::{self, Process};
+use crate::peer;
 use crate::target::Row;
 use crate::target::Target::{AtLeast, AtMost};
 use crate::{BURST, PARTS, REPLY, agent, community, floor, heading, line, median, millis, percentiles};
@@ -48,7 +48,7 @@ fn gateways() -> Vec<Row> {
     let ours = || gateway(&agent(&model).start());
     let bare = || {
         let stack = community().no_agent().start();
-        let _bot = Process::log_in(&stack, &mut peer::command("bare", &stack, ""));
+        let _bot = peer::log_in(&stack, &mut peer::command("bare", &stack, ""));
         stack.wait_for("its command", || stack.guild()["commands"][0].is_object());
         gateway(&stack)
     };
@@ -129,7 +129,7 @@ fn nanobot() -> Agent {
     let (prompts, heard) = mpsc::channel();
     let (model, stack) = (Model::with_calls(telling(prompts, |_| Reply::raw(REPLY))), community().no_agent().start());
     let command = || peer::command(NANOBOT, &stack, &model.url());
-    let (bot, _) = Process::log_in(&stack, &mut command());
+    let (bot, _) = peer::log_in(&stack, &mut command());
     stack.wait_for("its commands", || stack.guild()["commands"][0].is_object());
     sleep(SETTLING);
     let idle = bot.memory();
@@ -175,5 +175,5 @@ fn reply(stack: &Stack, number: usize) -> f64 {
 }
 
 fn start(stack: &Stack, mut command: Command) -> f64 {
-    median((0..ROUNDS).map(|_| Process::log_in(stack, &mut command).1))
+    median((0..ROUNDS).map(|_| peer::log_in(stack, &mut command).1))
 }

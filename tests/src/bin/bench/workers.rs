@@ -4,7 +4,6 @@ use std::time::Duration;
 
 use isosceles_tests::model::Model;
 
-use crate::peer::Process;
 use crate::target::{Row, Target};
 use crate::{REPLY, agent, now, router, script};
 
@@ -19,10 +18,7 @@ fn rate(workers: usize) -> f64 {
     let model = Model::routed(router, script);
     model.set_delay(Duration::from_millis(500));
     let stack = agent(&model).env(SLOTS, "1").start();
-    let worker = |_| {
-        Process::start(&stack, stack.clock("slowclock run").env("ISOSCELES_MODEL__URL", model.url()).env(SLOTS, "1"))
-    };
-    let _others: Vec<_> = (1..workers).map(worker).collect();
+    let _others: Vec<_> = (1..workers).map(|_| stack.add_worker(&model.url(), (SLOTS, "1"))).collect();
     let all = format!("{workers} worker");
     stack.wait_for(&all, || workers == 1 || stack.say("operator", "/status").text().contains(&all));
     let began = now();
