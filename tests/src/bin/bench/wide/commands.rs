@@ -54,7 +54,7 @@ const ACTS: [(&str, &str, &str); 34] = [
 ];
 
 pub fn script(directive: &str) -> Reply {
-    let ping = json!({"post": "oldest", "text": "@everyone"});
+    let ping = json!({"post": "oldest", "text": {"quote": 1}});
     match directive.split(' ').collect::<Vec<_>>()[..] {
         ["add", name, ..] => plan([inside("Wing 0", &[name])]),
         ["delete", name] => plan([json!({"delete": name})]),
@@ -63,8 +63,8 @@ pub fn script(directive: &str) -> Reply {
         ["Vault", ..] => plan([json!({"category": "Vault", "channels": ["#repeated"], "private": true})]),
         ["beside", name] => plan([beside(name, &["lore"])]),
         ["move", name, ..] => plan([json!({"move": name, "to": "Vault"})]),
-        ["ping"] => plan([ping]),
-        ["ping", name] => plan([ping, json!({"delete": name})]),
+        ["ping", _] => plan([ping]),
+        ["ping", _, name] => plan([ping, json!({"delete": name})]),
         _ => converse(REPLY),
     }
 }
@@ -118,8 +118,8 @@ impl Timer<'_> {
         press("/scaffold beside #repeated", "Vault", "Created 1");
         press("/scaffold move #room-0-1 to Vault", "Match category", "[Approve]");
         stack.change_bot_permissions(|held| held | MENTION_EVERYONE);
-        press("/scaffold ping", "Apply and ping", "Done");
-        press("/scaffold ping #lore", "Approve and ping", "Done");
+        press(r#"/scaffold ping "@everyone""#, "Apply and ping", "Done");
+        press(r#"/scaffold ping "@everyone" #lore"#, "Approve and ping", "Done");
         press("/schedule do:post a riddle in #oldest when:every day 09:00", "Post unattended", "");
         stack.fault(CREATE, 1, Effect::Fail { status: 403 });
         press("/scaffold add #refused to Wing 0", "Check again", "");
