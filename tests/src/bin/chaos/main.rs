@@ -51,7 +51,7 @@ fn telling_a_panics(seeds: std::ops::Range<u64>) -> impl Iterator<Item = u64> {
     let (first, total) = (seeds.start, seeds.end - seeds.start);
     seeds.inspect(move |seed| {
         SEED.store(*seed, Ordering::Relaxed);
-        if *seed > first && (seed - first).is_multiple_of(20_000) {
+        if *seed > first && (seed - first).is_multiple_of(2000) {
             eprintln!("{} of {total}", seed - first);
         }
     })
