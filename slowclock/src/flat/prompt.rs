@@ -67,20 +67,23 @@ pub fn prompt(context: &Context, _context_tokens: u32, max_tokens: u32) -> Resul
     })
 }
 
+/// Sorted, since a context puts what the request names first, and that would cost the baseline its prefix cache.
 fn server(context: &Context) -> String {
-    let (mut text, mut roles) = ("The server's channels:\n".to_owned(), Vec::new());
+    let (mut sections, mut roles) = (Vec::new(), Vec::new());
     for kind in context.items.iter().filter_map(|item| item.kind.as_ref()) {
         match kind {
             item::Kind::Section(section) => {
                 let category = if section.category.is_empty() { "No category" } else { &section.category };
-                text +=
-                    &format!("{category}: {}\n", section.channels.iter().map(channel).collect::<Vec<_>>().join(", "));
+                let channels: Vec<_> = section.channels.iter().map(channel).collect();
+                sections.push(format!("{category}: {}\n", channels.join(", ")));
             }
             item::Kind::Role(role) => roles.push(role.as_str()),
             _ => {}
         }
     }
-    format!("{text}Roles: {}\n", roles.join(", "))
+    sections.sort();
+    roles.sort();
+    format!("The server's channels:\n{}Roles: {}\n", sections.concat(), roles.join(", "))
 }
 
 fn channel(channel: &ChannelItem) -> String {
