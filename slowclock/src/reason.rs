@@ -10,6 +10,8 @@ use crate::model::{CallError, Client, Completion, Monitor, Sampling, Served};
 use crate::prompt::{Kind, Prompt};
 
 const OUTPUT_BYTES_MAX: usize = 16 * 1024;
+/// A quotation mark and the start of a word tell the kind. Only where they do not is the model asked for the rest.
+const ROUTE_TOKENS: u32 = 2;
 
 pub fn failure(kind: FailureKind, detail: impl Into<String>) -> Failure {
     Failure { kind: kind.into(), detail: detail.into() }
@@ -62,8 +64,13 @@ impl Reasoner {
         let kind = if let [only] = kinds[..] {
             only
         } else {
-            let (completion, text) = ask(Prompt::route(context, &kinds, room, max_tokens)?).await?;
-            match Kind::picked(&text).filter(|kind| kinds.contains(kind)) {
+            let route = |max_tokens| Prompt::route(context, &kinds, room, max_tokens);
+            let (mut completion, mut text) = ask(route(ROUTE_TOKENS.min(max_tokens))?).await?;
+            let begun = Kind::begun(&text, &kinds);
+            if begun.is_none() && completion.hit_length_limit() {
+                (completion, text) = ask(route(max_tokens)?).await?;
+            }
+            match begun.or_else(|| Kind::picked(&text).filter(|kind| kinds.contains(kind))) {
                 Some(kind) => kind,
                 // A server that ignores the schema may have given the whole answer.
                 None => return Ok(read(&completion, &text, context, crate::answer::parse)?),

@@ -93,6 +93,10 @@ impl<'a> Background<'a> {
         self.turns.first().is_some_and(|turn| turn.state() == TurnState::Proposed)
     }
 
+    pub fn has_sources(&self) -> bool {
+        !self.documents.is_empty() || !self.outside.is_empty()
+    }
+
     pub fn has_tool_result(&self) -> bool {
         self.outside.iter().any(|outside| outside.kind() == OutsideKind::ToolResult)
     }

@@ -88,11 +88,18 @@ impl Kind {
         Self::ALL.into_iter().find(|kind| kind.words().iter().any(|word| answer == *word))
     }
 
+    /// The only one of `kinds` that a routing call's unfinished answer can lead to.
+    pub fn begun(answer: &str, kinds: &[Self]) -> Option<Self> {
+        let start = answer.trim_start().strip_prefix('"')?;
+        let mut fitting = kinds.iter().filter(|kind| kind.words().iter().any(|word| word.starts_with(start)));
+        fitting.next().filter(|_| fitting.next().is_none()).copied()
+    }
+
     /// What the routing call says to pick it. A small model finds the request's own verb more easily than a general one.
     pub fn words(self) -> &'static [&'static str] {
         match self {
             Self::Create => &["create"],
-            Self::Change => &["rename", "move", "archive", "change"],
+            Self::Change => &["rename", "move", "archive", "topic", "slowmode", "change"],
             Self::Access => &["access"],
             Self::Delete => &["delete"],
             Self::Post => &["event", "post"],

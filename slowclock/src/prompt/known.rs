@@ -12,6 +12,9 @@ const CHANNELS_LISTED: usize = 24;
 /// Far more than a directive has room to mention.
 const PEOPLE_MAX: u32 = 500;
 
+const KIND_WORDS: [&str; 7] = ["voice", "text", "forum", "stage", "announcement", "voice channels", "text channels"];
+const PLACE_WORDS: [&str; 5] = ["in", "to", "under", "like", "the"];
+
 /// What the operator spelled out.
 #[derive(Default)]
 pub struct Literals<'a> {
@@ -123,6 +126,16 @@ impl<'a> Map<'a> {
         map
     }
 
+    /// In a request to create, "a voice channel" is a kind of channel, even on a server with a category called Voice.
+    pub fn forget_kind_words(&mut self, text: &str) {
+        let text = text.to_lowercase();
+        self.named.categories.retain(|name| {
+            let name = name.to_lowercase();
+            !KIND_WORDS.contains(&name.as_str())
+                || PLACE_WORDS.iter().any(|word| text.contains(&format!("{word} {name}")))
+        });
+    }
+
     /// Each named channel whose category is named too, with that category.
     pub fn holdings(&self) -> impl Iterator<Item = (&'a str, &'a str)> {
         let places = self.places.iter().filter(|place| self.named.categories.contains(&place.category));
@@ -136,7 +149,7 @@ pub fn is_detailed(channel: &ChannelItem) -> bool {
     !channel.topic.is_empty() || !channel.viewers.is_empty()
 }
 
-fn marked(text: &str) -> impl Iterator<Item = &str> {
+pub fn marked(text: &str) -> impl Iterator<Item = &str> {
     let words = text.split_whitespace().map(|word| word.trim_start_matches(['(', '*', '`', '"']));
     words.filter_map(|word| word.strip_prefix('#')).map(|name| name.trim_end_matches(|c| ".,;:!?)*`\"".contains(c)))
 }

@@ -20,6 +20,7 @@ pub use background::Background;
 pub use kind::Kind;
 pub use known::Literals;
 use known::{Handles, Map, Place, is_detailed};
+use lessons::Cues;
 use text::{clip, estimate_tokens, lines, strip_control_tokens};
 
 /// What a chat template adds to each message.
@@ -55,6 +56,9 @@ impl Prompt {
         let map = |kept: usize| {
             let mut map = Map::of(context, kept, &literals);
             map.background.narrow(kind);
+            if kind == Kind::Create {
+                map.forget_kind_words(&context.text);
+            }
             map
         };
         let max_tokens = if is_public(context) { max_tokens.min(PUBLIC_TOKENS_MAX) } else { max_tokens };
@@ -105,20 +109,24 @@ fn tokens(messages: &[Message]) -> usize {
 }
 
 fn messages(context: &Context, kind: Kind, literals: &Literals, map: &Map, outside_tokens: usize) -> Vec<Message> {
-    let (kind, extra) =
-        lessons::extra(context, kind, literals, map).map_or((kind, None), |(kind, it)| (kind, Some(it)));
-    let (mut overview, listing) = listing(context, kind, map);
+    let cues = Cues { text: &context.text, literals, map };
+    let (kind, extras) = lessons::extras(kind, &cues);
+    let (mut overview, listing) = listing(context, kind, &cues);
     let early = if kind == Kind::Create { std::mem::take(&mut overview) } else { Vec::new() };
-    let mut server = [overview, listing, lessons::hints(context, kind, literals, map)].concat();
-    let needs_time = matches!(kind, Kind::Post | Kind::Schedule | Kind::Task | Kind::Talk | Kind::Tool);
+    let mut server = [overview, listing, lessons::hints(context, kind, &cues)].concat();
+    let needs_time = match kind {
+        // Only a date needs it. Shown what day it is, a model makes a task due today.
+        Kind::Task => context.text.contains(|c: char| c.is_numeric()),
+        _ => matches!(kind, Kind::Post | Kind::Schedule | Kind::Talk | Kind::Tool),
+    };
     server.extend((needs_time && !context.now.is_empty()).then(|| format!("Now: {}", context.now)));
     let quotes = (1..).zip(&literals.quotes).map(|(number, quote)| format!("Quote {number}: {}", start(quote)));
-    let notes = lines(exists(map, kind != Kind::Create).into_iter().chain(quotes.filter(|_| kind.is_plan())).collect());
+    let found =
+        exists(map, kind != Kind::Create).or_else(|| spoken_of(map).filter(|_| kind.is_plan() && kind != Kind::Create));
+    let notes = lines(found.into_iter().chain(quotes.filter(|_| kind.is_plan())).collect());
     let last = [paragraph(server), map.background.text(outside_tokens), notes, request(context)].concat();
     let lesson = lessons::lesson(context, kind);
-    let examples =
-        lesson.examples.iter().copied().chain(extra).chain(lessons::terms::answer(kind, &context.text).copied());
-    let examples = examples.map(|(request, answer)| (request, answer.to_owned()));
+    let examples = lesson.examples.iter().copied().chain(extras).map(|(request, answer)| (request, answer.to_owned()));
     let mut messages = teach(lesson.system.concat(), examples, last);
     let place = 1 + 2 * lesson.examples.len().saturating_sub(EXAMPLES_AFTER_OVERVIEW);
     messages[place].content.insert_str(0, &paragraph(early));
@@ -144,7 +152,8 @@ fn request(context: &Context) -> String {
 }
 
 /// The part of the server that a kind needs: an overview, which is sorted for the prefix cache, and details.
-fn listing(context: &Context, kind: Kind, map: &Map) -> (Vec<String>, Vec<String>) {
+fn listing(context: &Context, kind: Kind, cues: &Cues) -> (Vec<String>, Vec<String>) {
+    let map = cues.map;
     let is_pointed = map.places.iter().any(|place| place.matters);
     let lists_all = match kind {
         Kind::Schedule | Kind::Task | Kind::Feedback | Kind::Tool => return Default::default(),
@@ -168,7 +177,7 @@ fn listing(context: &Context, kind: Kind, map: &Map) -> (Vec<String>, Vec<String
         _ => true,
     };
     overview.extend(sorted("Roles", &map.shown.roles).filter(|_| needs_roles));
-    let mut lines: Vec<_> = if kind == Kind::Create && !lessons::terms::uses(&context.text, "topic") {
+    let mut lines: Vec<_> = if kind == Kind::Create && !cues.has_topics() {
         patterns(map)
     } else {
         let places: Vec<_> = map.places.iter().filter(|place| lists_all || place.matters).collect();
@@ -216,6 +225,12 @@ fn exists(map: &Map, as_place: bool) -> Option<String> {
         .chain(roles.iter().map(|name| format!("role {name}")))
         .chain(map.named_posts.iter().map(|name| format!("post {name}")));
     labelled("Exists", things)
+}
+
+/// What "that one" may be, in a request that names nothing: the channels that the operator marked the time before.
+fn spoken_of(map: &Map) -> Option<String> {
+    let names = known::marked(&map.background.turns.first()?.text).filter(|name| map.shown.channels.contains(name));
+    labelled("Exists", names.map(|name| format!("channel {name}")))
 }
 
 fn start(text: &str) -> String {

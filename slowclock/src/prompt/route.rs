@@ -4,8 +4,8 @@ use isosceles_proto::{Context, Failure, Surface};
 use serde_json::json;
 
 use super::known::{Literals, Map};
-use super::lessons::route::{EXAMPLES, SYSTEM, WITH_NOTES, WITH_TOOLS};
-use super::lessons::terms;
+use super::lessons::route::{EXAMPLES, EXTRAS, SYSTEM, WITH_NOTES, WITH_TOOLS};
+use super::lessons::{Cues, choose};
 use super::text::lines;
 use super::{Kind, Prompt, exists, labelled, request, schema, teach, tokens, too_long};
 
@@ -30,8 +30,9 @@ impl Prompt {
             .iter()
             .chain(map.background.topic().map(|_| &WITH_NOTES))
             .chain(WITH_TOOLS.iter().filter(|_| may_call))
-            .chain(terms::route(&context.text));
-        let examples = examples.map(|(request, word)| (*request, json!(word).to_string()));
+            .copied()
+            .chain(choose(EXTRAS, &Cues { text: &context.text, literals: &literals, map: &map }));
+        let examples = examples.map(|(request, word)| (request, json!(word).to_string()));
         let messages = teach(SYSTEM.to_owned(), examples, notes + &request(context));
         let left = context_tokens.saturating_sub(tokens(&messages) as u32);
         if left == 0 {

@@ -1,6 +1,6 @@
 //! What is taught for schedules and tasks.
 
-use super::Lesson;
+use super::{Extra, Lesson};
 
 pub const SCHEDULE: Lesson = Lesson {
     system: &[
@@ -27,6 +27,20 @@ Never work out a date. Copy the request's own words, without its time."#,
         ),
     ],
 };
+
+pub const SCHEDULE_EXTRAS: &[Extra] = &[
+    (
+        |it| it.has_ordinal(),
+        ("Request: on the 20th, remind me to pay the vet", r#"{"when":{"on":20},"remind":"pay the vet"}"#),
+    ),
+    (
+        |it| it.is_recurring(),
+        (
+            "Request: Sundays at 8:15, unlock the arcade",
+            r#"{"when":{"every":"sunday","at":"08:15"},"direct":"unlock the arcade"}"#,
+        ),
+    ),
+];
 
 pub const TASK: Lesson = Lesson {
     system: &[r#"You keep your operator's to-do list. Answer with one line of JSON. Each change has:

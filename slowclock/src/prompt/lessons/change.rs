@@ -1,6 +1,6 @@
 //! What is taught for changing or deleting what exists.
 
-use super::{Example, Lesson, OTHER_STEPS, TARGETS};
+use super::{Extra, Lesson, OTHER_STEPS, TARGETS};
 
 pub const CHANGE: Lesson = Lesson {
     system: &[
@@ -42,10 +42,47 @@ recolor (a role), to"#,
     ],
 };
 
-pub const NAMESAKE: Example = (
-    "Exists: channel chat in Rowing\nRequest: call Rowing's chat oars",
-    r#"{"steps":[{"rename":{"channel":"chat","in":"Rowing"},"to":"oars"}]}"#,
-);
+pub const EXTRAS: &[Extra] = &[
+    (
+        |it| it.map.holdings().next().is_some(),
+        (
+            "Exists: channel chat in Rowing\nRequest: call Rowing's chat oars",
+            r#"{"steps":[{"rename":{"channel":"chat","in":"Rowing"},"to":"oars"}]}"#,
+        ),
+    ),
+    (
+        |it| it.uses(&["move"]) && !it.map.named.categories.is_empty(),
+        (
+            "Exists: category Cellar, channel cider\nRequest: move #cider down to Cellar, and keep all else as it is",
+            r#"{"steps":[{"move":"cider","to":"Cellar"}]}"#,
+        ),
+    ),
+    (
+        |it| it.uses(&["slowmode"]),
+        (
+            "Exists: channel chat in Rowing\nRequest: Rowing's chat is too fast, give it a slowmode of 15s",
+            r#"{"steps":[{"slowmode":{"channel":"chat","in":"Rowing"},"seconds":15}]}"#,
+        ),
+    ),
+    (
+        |it| it.uses(&["prefix", "suffix"]),
+        (
+            "Request: no channel should have the tmp- prefix",
+            r#"{"steps":[{"rename":{"all":"channels"},"replace":"tmp-","with":""}]}"#,
+        ),
+    ),
+    (
+        |it| it.uses(&["archive"]),
+        ("Exists: channel sleds\nRequest: winter is over, so archive #sleds", r#"{"steps":[{"archive":"sleds"}]}"#),
+    ),
+    (
+        |it| it.uses(&["sort"]),
+        (
+            "Exists: category Barn, role Barn\nRequest: sort Barn by name",
+            r#"{"steps":[{"reorder":"channels","in":"Barn","alphabetical":true}]}"#,
+        ),
+    ),
+];
 
 pub const ACCESS: Lesson = Lesson {
     system: &[
@@ -85,7 +122,6 @@ delete T, with_channels?",
         OTHER_STEPS,
     ],
     examples: &[
-        ("Request: clear out the junk", r#"{"question":"Which channels should go?"}"#),
         (
             "Exists: category Fair\nRequest: delete Fair along with its channels",
             r#"{"steps":[{"delete":{"category":"Fair"},"with_channels":true}]}"#,
@@ -102,3 +138,12 @@ delete T, with_channels?",
         ("Exists: channel leftovers\nRequest: delete #leftovers", r#"{"steps":[{"delete":"leftovers"}]}"#),
     ],
 };
+
+/// Left to guess, a model lists the whole server.
+pub const DELETE_EXTRAS: &[Extra] = &[(
+    |it| it.names_nothing() && it.map.background.turns.is_empty(),
+    (
+        "The server has:\nCategories: Attic, Zoo\nIn Attic: sleds, trunks\nIn Zoo: apes\n\nRequest: clear out the junk",
+        r#"{"question":"Which channels should go?"}"#,
+    ),
+)];

@@ -1,6 +1,6 @@
 //! What is taught for publishing something.
 
-use super::{Example, Lesson};
+use super::{Extra, Lesson};
 
 pub const POST: Lesson = Lesson {
     system: &[
@@ -39,8 +39,12 @@ text is a few sentences of your own, {"quote":number}, or {"rest":first words} f
     ],
 };
 
-pub const FROM_SOURCES: Example = (
-    "Documents:\n- hives.md (Hives): We moved the bees uphill, since the meadow floods.\nExists: channel porch\n\
-     Request: sum up the bee news in #porch",
-    r#"{"steps":[{"post":"porch","text":"The bees now live uphill, safe from floods."}],"sources":["hives.md"]}"#,
-);
+/// After examples of given text, a model points at words where it should write its own.
+pub const EXTRAS: &[Extra] = &[(
+    |it| it.literals.quotes.is_empty() && it.map.background.has_sources(),
+    (
+        "Documents:\n- hives.md (Hives): We moved the bees uphill, since the meadow floods.\nExists: channel porch\n\
+         Request: sum up the bee news in #porch",
+        r#"{"steps":[{"post":"porch","text":"The bees now live uphill, safe from floods."}],"sources":["hives.md"]}"#,
+    ),
+)];

@@ -1,6 +1,6 @@
 //! What is taught for making something new.
 
-use super::{Example, Lesson};
+use super::{Example, Extra, Lesson};
 
 pub const CREATE: Lesson = Lesson {
     system: &[
@@ -42,17 +42,110 @@ Copy names exactly. Add and skip nothing."#,
     ],
 };
 
-pub const TOPICS: Example = (
-    "Request: Orchard, with topics\n#plums: When to pick\n#cider: Pressing days",
-    r##"{"steps":[{"category":"Orchard","channels":[{"name":"#plums","topic":"When to pick"},{"name":"#cider","topic":"Pressing days"}]}]}"##,
-);
-
-pub const OUTLINE: Example = (
-    "Exists: category Cellar, category Office\nRequest: the farm is growing, so please add\nBarn\n- #goats\n- \
-     notices (announcement channel)\n- a voice channel, Hayloft\nPond: #ducks #reeds\n#jam goes to Cellar, #bills to \
-     Office\nand a 🐑 Shepherd role",
-    r##"{"steps":[{"category":"Barn","channels":["#goats","notices (announcement)","Hayloft (voice)"]},{"category":"Pond","channels":["#ducks","#reeds"]},{"in":"Cellar","channels":["#jam"]},{"in":"Office","channels":["#bills"]},{"role":"🐑 Shepherd"}]}"##,
-);
+pub const EXTRAS: &[Extra] = &[
+    // With nothing to copy from the request, a model copies the example nearest to it, or the server.
+    (
+        |it| it.literals.channels.is_empty() && it.names_nothing() && !it.is_long(),
+        (
+            "Request: we need room to plan the village fete",
+            r#"{"steps":[{"category":"Village Fete","channels":["stalls","volunteers","raffle"]}]}"#,
+        ),
+    ),
+    (
+        |it| it.map.named.categories.len() == 1 && !it.is_long(),
+        (
+            "In Kitchen: soups, bread\n\nExists: category Kitchen\nRequest: a forum called Recipe Swap for the kitchen",
+            r#"{"steps":[{"in":"Kitchen","channels":["Recipe Swap (forum)"]}]}"#,
+        ),
+    ),
+    (
+        |it| it.map.named.categories.len() > 1 && !it.is_long(),
+        (
+            "Exists: category Cellar, category Kitchen\nRequest: Cellar and Kitchen need a #stock and an #orders",
+            r##"{"steps":[{"in":"Cellar","channels":["#stock","#orders"]},{"in":"Kitchen","channels":["#stock","#orders"]}]}"##,
+        ),
+    ),
+    // After short examples, a model stops at the first category of a long request.
+    (
+        |it| it.is_long() && !it.has_topics(),
+        (
+            "Exists: category Cellar, category Office\nRequest: the farm is growing, so please add\nBarn\n- #goats\n- \
+             notices (announcement channel)\n- a voice channel, Hayloft\nPond: #ducks #reeds\n#jam goes to Cellar, \
+             #bills to Office\nand a 🐑 Shepherd role",
+            r##"{"steps":[{"category":"Barn","channels":["#goats","notices (announcement)","Hayloft (voice)"]},{"category":"Pond","channels":["#ducks","#reeds"]},{"in":"Cellar","channels":["#jam"]},{"in":"Office","channels":["#bills"]},{"role":"🐑 Shepherd"}]}"##,
+        ),
+    ),
+    (
+        |it| it.text.contains(['├', '└']),
+        (
+            "Request: like this:\nFIELDS\n├─ wheat\n└─ barley\nMILL\n├─ flour\n└─ Loft (voice)\nSHOP\n└─ prices",
+            r#"{"steps":[{"category":"FIELDS","channels":["wheat","barley"]},{"category":"MILL","channels":["flour","Loft (voice)"]},{"category":"SHOP","channels":["prices"]}]}"#,
+        ),
+    ),
+    (
+        |it| it.is_long() && it.has_topics(),
+        (
+            "Request: with these topics\nOrchard\n- #plums: When to pick\n- #cider: Pressing days\n- #wasps: Nests, and what to do",
+            r##"{"steps":[{"category":"Orchard","channels":[{"name":"#plums","topic":"When to pick"},{"name":"#cider","topic":"Pressing days"},{"name":"#wasps","topic":"Nests, and what to do"}]}]}"##,
+        ),
+    ),
+    (
+        |it| it.has_series(),
+        (
+            "Request: a Course category with syllabus and unit-3 to unit-11",
+            r#"{"steps":[{"category":"Course","channels":["syllabus","unit-{3..11}"]}]}"#,
+        ),
+    ),
+    (
+        |it| it.uses(&["each", "every", "per"]) && !it.has_privacy() && it.map.named.categories.is_empty(),
+        (
+            "Request: a category per choir (Altos, Tenors, Basses), each with #scores and a voice channel Practice",
+            r##"{"steps":[{"for_each":["Altos","Tenors","Basses"],"steps":[{"category":"{name}","channels":["#scores","Practice (voice)"]}]}]}"##,
+        ),
+    ),
+    (
+        |it| it.uses(&["role"]) && !it.has_privacy() && !it.is_long(),
+        (
+            "Request: add the roles 🐑 Shepherd and 🐝 Beekeeper",
+            r#"{"steps":[{"role":"🐑 Shepherd"},{"role":"🐝 Beekeeper"}]}"#,
+        ),
+    ),
+    (
+        |it| it.has_privacy() && it.map.named.categories.is_empty(),
+        (
+            "Request: a Barn category with #goats that only a new Vet role sees, and a 🐑 Shepherd role too",
+            r##"{"steps":[{"role":"Vet"},{"role":"🐑 Shepherd"},{"category":"Barn","channels":["#goats"],"private":[{"role":"Vet"}]}]}"##,
+        ),
+    ),
+    (
+        |it| it.has_privacy() && !it.map.named.categories.is_empty(),
+        (
+            "Exists: category Office, role Chief\nRequest: Office needs a private #wages, for chiefs and a new Clerk role",
+            r##"{"steps":[{"in":"Office","channels":[{"name":"#wages","private":["Chief",{"role":"Clerk"}]}]}]}"##,
+        ),
+    ),
+    (
+        |it| it.has_privacy() && !it.map.named.channels.is_empty() && it.uses(&["same", "like"]),
+        (
+            "Exists: category Office, channel safe\nRequest: #keys for Office, hidden like #safe",
+            r##"{"steps":[{"in":"Office","channels":[{"name":"#keys","private":[{"like":"safe"}]}]}]}"##,
+        ),
+    ),
+    (
+        |it| it.has_privacy() && it.uses(&["each", "per", "own"]),
+        (
+            "Request: a Boats category with kayak and canoe, each seen only by its own new role, Kayak or Canoe",
+            r#"{"steps":[{"category":"Boats","channels":[{"name":"kayak","private":[{"role":"Kayak"}]},{"name":"canoe","private":[{"role":"Canoe"}]}]}]}"#,
+        ),
+    ),
+    (
+        |it| it.uses(&["embed"]),
+        (
+            "Request: add #ferry, with an embed on the hourly boats",
+            r##"{"steps":[{"category":null,"channels":["#ferry"]},{"embed":{"new":"ferry"},"title":"Timetable","text":"Boats leave every hour."}]}"##,
+        ),
+    ),
+];
 
 pub const AMENDMENT: Example = (
     "Conversation so far:\n- They said: a Pond category with #frogs and #reeds\n- You proposed (not done yet): create \

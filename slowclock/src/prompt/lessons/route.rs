@@ -1,10 +1,10 @@
 //! What is taught for the routing call.
 
-use super::Example;
+use super::{Example, Extra};
 
 pub const SYSTEM: &str = "Sort a Discord server owner's requests by kind:
 create: add new channels, categories or roles, or design a layout
-rename, move, archive or change: also sort, or set a topic, slowmode or colour
+rename, move, archive, topic, slowmode or change: also sort or recolour
 access: lock or open what exists, set permissions, give someone a role
 delete: remove channels, categories or roles
 post: publish a message, embed, poll or thread
@@ -37,4 +37,42 @@ pub const WITH_NOTES: Example = ("Notes on: Harvest fair\nRequest: when is the f
 pub const WITH_TOOLS: &[Example] = &[
     ("Tools: sea.tide (Gives the tides)\nRequest: when is high tide?", "tool"),
     ("Tools: sea.tide (Gives the tides)\nExists: channel porch\nRequest: post today's tides in #porch", "tool"),
+];
+
+pub const EXTRAS: &[Extra] = &[
+    (
+        |it| it.names_nothing() && it.literals.channels.is_empty() && it.uses(&["server", "layout", "lay"]),
+        ("Request: I run a bakery with six staff and am new to this. can you lay out a server for us?", "create"),
+    ),
+    (
+        |it| it.map.background.has_tool_result() && !it.map.named.channels.is_empty(),
+        ("Exists: channel porch\nRequest: look up today's tides and post them in #porch", "post"),
+    ),
+    (
+        |it| it.uses(&["put", "same"]) && !it.map.named.categories.is_empty() && it.literals.channels.is_empty(),
+        ("Exists: category Office, channel safe\nRequest: put 🔑-keys in office, hidden like safe", "create"),
+    ),
+    (
+        |it| it.uses(&["slowmode"]),
+        ("Exists: channel chat\nRequest: chat is too fast, give it a slowmode of 15s", "slowmode"),
+    ),
+    (
+        |it| it.has_topics() && it.literals.channels.len() <= it.map.named.channels.len(),
+        ("Exists: channel porch\nRequest: the topic of #porch should be: Wipe your feet. No dogs", "topic"),
+    ),
+    (
+        |it| it.uses(&["archive"]),
+        ("Exists: category Archive, channel sleds\nRequest: #sleds is dead, so archive it", "archive"),
+    ),
+    (|it| it.uses(&["reminder"]), ("Request: stop the reminder about the goats", "schedule")),
+    (|it| it.is_recurring(), ("Exists: channel porch\nRequest: Sundays at 8:15, post a riddle in #porch", "schedule")),
+    (|it| it.uses(&["event"]), ("Request: create a Quiz event at the pub, tomorrow at noon", "event")),
+    (
+        |it| it.uses(&["event"]),
+        ("Exists: channel Porch\nRequest: schedule an event, Open Mic, in Porch on Friday at 19:00", "event"),
+    ),
+    (
+        |it| it.uses(&["if"]) && it.uses(&["what", "would", "will"]),
+        ("Exists: category Barn\nRequest: what happens to the channels if I delete Barn?", "talk"),
+    ),
 ];

@@ -31,6 +31,10 @@ fn private() -> (&'static str, Value) {
 /// A name that begins with `#` has to be one that the operator wrote so, or another of its series. None of them has
 /// to be used, and other names are free, since only the model can tell what a `#name` is there for.
 fn channel_name(names: &Names) -> Value {
+    // Kept from the `#` that it meant to write, a model copies an example's names instead.
+    if names.marked.is_empty() {
+        return text();
+    }
     let series: BTreeSet<_> = names.literals.channels.iter().filter_map(|name| series(name)).collect();
     let unmarked = r##"[^#"\\\x00-\x1f][^"\\\x00-\x1f]*"##.to_owned();
     let kinds = ["", " (voice)", " (forum)", " (announcement)", " (stage)"];

@@ -8,12 +8,23 @@ fn last_example(text: &str, kind: Kind) -> String {
 }
 
 #[test]
-fn a_long_request_or_a_rare_term_adds_an_example_after_the_others() {
+fn a_requests_form_or_terms_add_examples_after_the_others() {
     let usual = last_example("add #gigs", Kind::Create);
-    assert_eq!(last_example("add #role, role-play and roleplay", Kind::Create), usual);
-    assert_eq!(last_example("Band\n#gigs", Kind::Create), lessons::create::OUTLINE.1);
-    assert!(last_example("two Roles", Kind::Create).contains(r#"{"role":"#));
-    assert!(last_example("archive #gigs", Kind::Delete).contains(r#"{"archive":"#));
+    for plain in ["add #role, role-play and roleplay", "only add #gigs", "add #web3, #top-10 and #top-20"] {
+        assert_eq!(last_example(plain, Kind::Create), usual, "{plain}");
+    }
+    for (text, kind, taught) in [
+        ("Band\n#gigs", Kind::Create, r#"{"category":"Pond""#),
+        ("two Roles", Kind::Create, r#"{"role":"#),
+        ("#lap-2 through #lap-9", Kind::Create, "{3..11}"),
+        ("archive #gigs", Kind::Change, r#"{"archive":"#),
+        ("tidy up", Kind::Delete, r#"{"question":"#),
+        ("on the 2nd, water it", Kind::Schedule, r#"{"on":20}"#),
+    ] {
+        assert!(last_example(text, kind).contains(taught), "{text}");
+    }
+    let count = |text| prompt_for(&context(text, 1), Kind::Create).messages.len();
+    assert_eq!(count("a role each, an embed and day-1 to day-5"), count("add #gigs") + 4);
 
     let [mut plain, rare] =
         ["add #gigs", "a role\nand #gigs"].map(|it| prompt_for(&context(it, 1), Kind::Create).messages);
@@ -48,8 +59,36 @@ fn a_role_that_is_named_by_chance_does_not_hide_the_channels() {
 fn an_answer_tells_the_word_that_routes_to_it() {
     let chat = Context { surface: Surface::Chat.into(), ..Context::default() };
     let answers =
-        [r#"{"steps":[{"move":"a"}]}"#, r#"{"steps":[{"slowmode":"a"}]}"#, r#"{"reply":"Hi"}"#, r#"{"question":"?"}"#];
+        [r#"{"steps":[{"move":"a"}]}"#, r#"{"steps":[{"recolor":"a"}]}"#, r#"{"reply":"Hi"}"#, r#"{"question":"?"}"#];
     assert_eq!(answers.map(|answer| Kind::word_for(&chat, answer)), [Some("move"), Some("change"), Some("talk"), None]);
     let unrouted = Context { surface: Surface::Post.into(), ..Context::default() };
     assert_eq!(Kind::word_for(&unrouted, r#"{"steps":[{"post":"a"}]}"#), None);
+}
+
+#[test]
+fn a_request_that_names_nothing_is_shown_the_channel_of_the_one_before() {
+    let turn = isosceles_proto::Turn { text: "is #room-0-3 quieter than #gone?".into(), ..Default::default() };
+    let context = talk::chat("delete it", 1, vec![item::Kind::Turn(turn)]);
+    assert!(whole(&prompt_for(&context, Kind::Delete)).ends_with("\nExists: channel room-0-3\nRequest: delete it"));
+}
+
+#[test]
+fn a_new_voice_channel_does_not_name_the_category_voice() {
+    let shows_it = |text| {
+        let mut context = context(text, 1);
+        context.items[0].named = true;
+        let Some(item::Kind::Section(section)) = &mut context.items[0].kind else { unreachable!() };
+        section.category = "VOICE".into();
+        whole(&prompt_for(&context, Kind::Create)).contains("In VOICE: room-0-0")
+    };
+    assert_eq!(["Band, with a voice channel", "add Jam to voice"].map(shows_it), [false, true]);
+}
+
+#[test]
+fn a_task_is_told_the_day_only_if_it_may_name_a_date() {
+    let is_told = |text| {
+        let context = Context { now: "Friday 2031-05-02".into(), ..context(text, 0) };
+        whole(&prompt_for(&context, Kind::Task)).contains("Now: Friday")
+    };
+    assert_eq!(["todo: oil the gate", "oil the gate by 3 June"].map(is_told), [false, true]);
 }

@@ -62,25 +62,25 @@ fn allows(context: &Context, entry: Value) -> bool {
 #[test]
 fn every_request_of_a_kind_on_a_server_begins_the_same() {
     let mut other = talk::chat("a Band wing with #gigs, #demos", 9, talk::background("x"));
-    let mut one = Context { items: other.items.clone(), ..context("hello", 0) };
+    let mut one = Context { items: other.items.clone(), ..context("add #hello", 0) };
     one.items.drain(..9);
     other.items.reverse();
     for kind in Kind::ALL {
-        let [mut one, mut other] = [&one, &other].map(|context| prompt_for(context, kind).messages);
+        let [one, mut other] = [&one, &other].map(|context| prompt_for(context, kind).messages);
         assert!(other.pop().unwrap().content.ends_with("Request: a Band wing with #gigs, #demos"));
-        one.pop();
-        assert!(other.starts_with(&one) && other.len() == one.len() + 2 * usize::from(kind == Kind::Post), "{kind:?}");
+        let lesson = 1 + 2 * lessons::lesson(&Context::default(), kind).examples.len();
+        assert!(
+            one[..lesson] == other[..lesson] && other.len() == lesson + 2 * usize::from(kind == Kind::Post),
+            "{kind:?}"
+        );
     }
 }
 
 #[test]
 fn every_example_obeys_the_schema_of_its_kind_and_parses() {
     let examples = |kind| lessons::lesson(&Context::default(), kind).examples.iter().map(move |it| (kind, it));
-    let creates =
-        lessons::terms::CREATES.iter().map(|(_, it)| it).chain([&lessons::create::OUTLINE, &lessons::create::TOPICS]);
-    let changes = lessons::terms::CHANGES.iter().map(|(_, it)| it).chain([&lessons::change::NAMESAKE]);
-    let rare = creates.map(|it| (Kind::Create, it)).chain(changes.map(|it| (Kind::Change, it)));
-    for (kind, (request, answer)) in Kind::ALL.into_iter().flat_map(examples).chain(rare) {
+    let extras = |kind| lessons::offered(kind).iter().map(move |(_, it)| (kind, it));
+    for (kind, (request, answer)) in Kind::ALL.into_iter().flat_map(|kind| examples(kind).chain(extras(kind))) {
         let mut background = talk::background("x");
         background.retain(|item| request.contains("Documents") || !matches!(item, item::Kind::Document(_)));
         let mut context = Context { people: 1, ..talk::chat(request, 0, background) };

@@ -1,0 +1,75 @@
+//! What a request's form and words say about the examples that it needs.
+
+use crate::prompt::known::{Handles, Literals, Map};
+
+/// What the usual examples come up to.
+const SHORT_NAMES_MAX: usize = 4;
+const SHORT_CHARS_MAX: usize = 120;
+/// Between the ends of a series, as in "week-1 to week-12".
+const SERIES_GAP_MAX: usize = 24;
+
+const RECURRING: [&str; 10] = [
+    "daily",
+    "weekly",
+    "weekdays",
+    "mondays",
+    "tuesdays",
+    "wednesdays",
+    "thursdays",
+    "fridays",
+    "saturdays",
+    "sundays",
+];
+
+pub struct Cues<'a> {
+    pub text: &'a str,
+    pub literals: &'a Literals<'a>,
+    pub map: &'a Map<'a>,
+}
+
+impl Cues<'_> {
+    /// Any of these as a word, in the singular or plural, and not within a name such as `#off-topic`.
+    pub fn uses(&self, terms: &[&str]) -> bool {
+        let words = self.text.split(|c: char| !c.is_alphanumeric() && !"#-_".contains(c));
+        let mut forms = words.flat_map(|word| [word, word.strip_suffix(['s', 'S']).unwrap_or(word)]);
+        forms.any(|word| terms.iter().any(|term| word.eq_ignore_ascii_case(term)))
+    }
+
+    pub fn is_long(&self) -> bool {
+        self.text.trim().contains('\n')
+            || self.literals.channels.len() > SHORT_NAMES_MAX
+            || self.text.chars().count() > SHORT_CHARS_MAX
+    }
+
+    pub fn names_nothing(&self) -> bool {
+        let Handles { categories, channels, roles } = &self.map.named;
+        [categories, channels, roles].iter().all(|names| names.is_empty())
+    }
+
+    pub fn has_topics(&self) -> bool {
+        self.uses(&["topic"])
+    }
+
+    pub fn has_privacy(&self) -> bool {
+        let has_role = self.uses(&["role"]) || !self.map.named.roles.is_empty();
+        self.uses(&["private", "hidden", "secret", "visible", "access"]) || (has_role && self.uses(&["only", "see"]))
+    }
+
+    pub fn is_recurring(&self) -> bool {
+        self.uses(&RECURRING)
+    }
+
+    /// Such as "3rd".
+    pub fn has_ordinal(&self) -> bool {
+        let mut after_digits = self.text.split(|c: char| c.is_ascii_digit()).skip(1);
+        after_digits.any(|rest| ["st", "nd", "rd", "th"].iter().any(|ending| rest.starts_with(ending)))
+    }
+
+    /// Two numbers close together, with nothing to make a list of them.
+    pub fn has_series(&self) -> bool {
+        let inner = self.text.trim_matches(|c: char| !c.is_ascii_digit());
+        let mut gaps = inner.split(|c: char| c.is_ascii_digit());
+        let is_list = |gap: &str| gap.contains([',', ':', '\n']) || gap.contains(" and ");
+        gaps.any(|gap| (1..=SERIES_GAP_MAX).contains(&gap.len()) && !is_list(gap))
+    }
+}
