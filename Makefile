@@ -54,7 +54,7 @@ lint:
 	$(WITH_TOOLS) tests/judges/lint
 
 bench: nats release
-	scripts/with-model cargo run --release --bin bench -- $(ONLY) $(ARGS) $(if $(JSON),--json $(JSON))
+	$(if $(filter model,$(or $(ONLY),model)),scripts/with-model) cargo run --release --bin bench -- $(ONLY) $(ARGS) $(if $(JSON),--json $(JSON))
 
 chaos: nats release
 	for part in $(or $(ONLY),simulation parsers kills flood); do cargo run --release --bin chaos -- $$part $(ARGS) || exit; done

@@ -32,14 +32,23 @@ pub fn run() -> Vec<Row> {
         pass(is_baseline, &DIRECTIVES)
     });
     let both: Vec<_> = ours.iter().zip(&baseline).filter_map(|(ours, theirs)| Some([(*ours)?, (*theirs)?])).collect();
-    heading(&format!("On a real model, warm: {} directives", DIRECTIVES.len()), &["ours", "baseline"]);
-    line("answers that were plans", &[&ours, &baseline].map(|costs| costs.iter().flatten().count() as f64));
-    if both.is_empty() {
-        eprintln!("No directive got a plan both ways, so there is nothing to compare. Try a larger MODEL.");
+    let columns = ["uncached", "baseline", "output", "baseline"];
+    heading("On a real model, warm: tokens of each plan", &columns);
+    for (directive, [ours, theirs]) in DIRECTIVES.iter().zip(ours.iter().zip(&baseline).map(<[_; 2]>::from)) {
+        let name = format!("{directive:.46}");
+        match (ours, theirs) {
+            (Some(ours), Some(theirs)) => line(&name, &[ours[1], theirs[1], ours[2], theirs[2]]),
+            (Some(_), None) => println!("  {name:<48}  no plan from the baseline"),
+            (None, _) => println!("  {name:<48}  no plan our way"),
+        }
+    }
+    // Without plans a server does not change, and stays in the cache.
+    if both.len() * 2 < DIRECTIVES.len() {
+        eprintln!("Too few directives got a plan both ways to compare them. Try MODEL=smollm2-1.7b, or a larger one.");
         return Vec::new();
     }
     let medians = |index: usize| [0, 1].map(|side| median(both.iter().map(|costs| costs[side][index])));
-    line(&format!("output tokens, of the {} that were both ways", both.len()), &medians(2));
+    line("the medians", &[medians(1), medians(2)].concat());
     let row =
         |measure, [ours, theirs]: [f64; 2]| Row::new(measure, ours, ("the baseline", theirs), Target::AtMost(0.5));
     vec![
