@@ -32,8 +32,9 @@ test-judges: nats build
 	$(WITH_TOOLS) tests/judges/run
 
 test-compose: PROFILE ?= dev
+# Tests switch on features of some libraries, so the binaries alone would compile half of everything a second time.
 test-compose: nats
-	$(BUILD_BINARIES)
+	$(if $(filter dev,$(PROFILE)),$(MAKE) build,$(BUILD_BINARIES))
 	PROFILE=$(PROFILE) tests/compose/run
 
 test-install: PROFILE ?= release
