@@ -34,7 +34,7 @@ test-judges: nats build
 test-compose: PROFILE ?= dev
 # Tests switch on features of some libraries, so the binaries alone would compile half of everything a second time.
 test-compose: nats
-	$(if $(filter dev,$(PROFILE)),$(MAKE) build,$(BUILD_BINARIES))
+	$(BUILD_BINARIES) $(if $(filter dev,$(PROFILE)),--all-targets)
 	PROFILE=$(PROFILE) tests/compose/run
 
 test-install: PROFILE ?= release

@@ -13,7 +13,8 @@ const CHANNELS_LISTED: usize = 24;
 const PEOPLE_MAX: u32 = 500;
 
 const KIND_WORDS: [&str; 7] = ["voice", "text", "forum", "stage", "announcement", "voice channels", "text channels"];
-const PLACE_WORDS: [&str; 5] = ["in", "to", "under", "like", "the"];
+const BEFORE_PLACE: [&str; 7] = ["in", "into", "inside", "to", "under", "like", "the"];
+const AFTER_PLACE: [&str; 3] = ["category", "section", "needs"];
 
 /// What the operator spelled out.
 #[derive(Default)]
@@ -128,11 +129,15 @@ impl<'a> Map<'a> {
 
     /// In a request to create, "a voice channel" is a kind of channel, even on a server with a category called Voice.
     pub fn forget_kind_words(&mut self, text: &str) {
-        let text = text.to_lowercase();
+        let words: Vec<_> = text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).collect();
+        let is_among = |word: &str, list: &[&str]| list.iter().any(|it| it.eq_ignore_ascii_case(word));
         self.named.categories.retain(|name| {
-            let name = name.to_lowercase();
-            !KIND_WORDS.contains(&name.as_str())
-                || PLACE_WORDS.iter().any(|word| text.contains(&format!("{word} {name}")))
+            let first = [name.split(' ').next().unwrap_or(name)];
+            let is_place = |pair: &[&str]| {
+                (is_among(pair[0], &BEFORE_PLACE) && is_among(pair[1], &first))
+                    || (is_among(pair[0], &first) && is_among(pair[1], &AFTER_PLACE))
+            };
+            !is_among(name, &KIND_WORDS) || words.windows(2).any(is_place)
         });
     }
 

@@ -116,13 +116,13 @@ fn messages(context: &Context, kind: Kind, literals: &Literals, map: &Map, outsi
     let mut server = [overview, listing, lessons::hints(context, kind, &cues)].concat();
     let needs_time = match kind {
         // Only a date needs it. Shown what day it is, a model makes a task due today.
-        Kind::Task => context.text.contains(|c: char| c.is_numeric()),
+        Kind::Task => cues.may_have_date(),
         _ => matches!(kind, Kind::Post | Kind::Schedule | Kind::Talk | Kind::Tool),
     };
     server.extend((needs_time && !context.now.is_empty()).then(|| format!("Now: {}", context.now)));
     let quotes = (1..).zip(&literals.quotes).map(|(number, quote)| format!("Quote {number}: {}", start(quote)));
-    let found =
-        exists(map, kind != Kind::Create).or_else(|| spoken_of(map).filter(|_| kind.is_plan() && kind != Kind::Create));
+    let has_target = kind.is_plan() && kind != Kind::Create;
+    let found = if has_target && cues.points_back() { spoken_of(map) } else { exists(map, kind != Kind::Create) };
     let notes = lines(found.into_iter().chain(quotes.filter(|_| kind.is_plan())).collect());
     let last = [paragraph(server), map.background.text(outside_tokens), notes, request(context)].concat();
     let lesson = lessons::lesson(context, kind);

@@ -34,6 +34,10 @@ pub const SCHEDULE_EXTRAS: &[Extra] = &[
         ("Request: on the 20th, remind me to pay the vet", r#"{"when":{"on":20},"remind":"pay the vet"}"#),
     ),
     (
+        |it| it.has_ordinal() && it.uses(&["every", "each", "monthly"]),
+        ("Request: each 5th of the month, remind me of the rent", r#"{"when":{"every":5},"remind":"the rent"}"#),
+    ),
+    (
         |it| it.is_recurring(),
         (
             "Request: Sundays at 8:15, unlock the arcade",

@@ -42,6 +42,12 @@ recolor (a role), to"#,
     ],
 };
 
+/// The routing call can take this for a lock or a delete, and each kind can answer with any step.
+pub const ARCHIVE: Extra = (
+    |it| it.uses(&["archive"]),
+    ("Exists: channel sleds\nRequest: winter is over, so archive #sleds", r#"{"steps":[{"archive":"sleds"}]}"#),
+);
+
 pub const EXTRAS: &[Extra] = &[
     (
         |it| it.map.holdings().next().is_some(),
@@ -65,16 +71,13 @@ pub const EXTRAS: &[Extra] = &[
         ),
     ),
     (
-        |it| it.uses(&["prefix", "suffix"]),
+        |it| it.uses(&["prefix", "suffix"]) && it.names_nothing() && !it.uses(&["add", "give"]),
         (
             "Request: no channel should have the tmp- prefix",
             r#"{"steps":[{"rename":{"all":"channels"},"replace":"tmp-","with":""}]}"#,
         ),
     ),
-    (
-        |it| it.uses(&["archive"]),
-        ("Exists: channel sleds\nRequest: winter is over, so archive #sleds", r#"{"steps":[{"archive":"sleds"}]}"#),
-    ),
+    ARCHIVE,
     (
         |it| it.uses(&["sort"]),
         (
@@ -139,11 +142,14 @@ delete T, with_channels?",
     ],
 };
 
-/// Left to guess, a model lists the whole server.
-pub const DELETE_EXTRAS: &[Extra] = &[(
-    |it| it.names_nothing() && it.map.background.turns.is_empty(),
+pub const DELETE_EXTRAS: &[Extra] = &[
+    // Left to guess, a model lists the whole server.
     (
-        "The server has:\nCategories: Attic, Zoo\nIn Attic: sleds, trunks\nIn Zoo: apes\n\nRequest: clear out the junk",
-        r#"{"question":"Which channels should go?"}"#,
+        |it| it.names_nothing() && !it.points_back(),
+        (
+            "The server has:\nCategories: Attic, Zoo\nIn Attic: sleds, trunks\nIn Zoo: apes\n\nRequest: clear out the junk",
+            r#"{"question":"Which channels should go?"}"#,
+        ),
     ),
-)];
+    ARCHIVE,
+];

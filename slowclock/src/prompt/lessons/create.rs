@@ -45,7 +45,12 @@ Copy names exactly. Add and skip nothing."#,
 pub const EXTRAS: &[Extra] = &[
     // With nothing to copy from the request, a model copies the example nearest to it, or the server.
     (
-        |it| it.literals.channels.is_empty() && it.names_nothing() && !it.is_long(),
+        |it| {
+            it.literals.channels.is_empty()
+                && it.names_nothing()
+                && !it.is_long()
+                && !it.uses(&["called", "named", "role", "voice"])
+        },
         (
             "Request: we need room to plan the village fete",
             r#"{"steps":[{"category":"Village Fete","channels":["stalls","volunteers","raffle"]}]}"#,
@@ -125,7 +130,9 @@ pub const EXTRAS: &[Extra] = &[
         ),
     ),
     (
-        |it| it.has_privacy() && !it.map.named.channels.is_empty() && it.uses(&["same", "like"]),
+        |it| {
+            it.uses(&["private", "hidden", "access"]) && it.uses(&["same", "like"]) && !it.map.named.channels.is_empty()
+        },
         (
             "Exists: category Office, channel safe\nRequest: #keys for Office, hidden like #safe",
             r##"{"steps":[{"in":"Office","channels":[{"name":"#keys","private":[{"like":"safe"}]}]}]}"##,

@@ -6,19 +6,22 @@ use crate::prompt::known::{Handles, Literals, Map};
 const SHORT_NAMES_MAX: usize = 4;
 const SHORT_CHARS_MAX: usize = 120;
 /// Between the ends of a series, as in "week-1 to week-12".
-const SERIES_GAP_MAX: usize = 24;
-
-const RECURRING: [&str; 10] = [
-    "daily",
-    "weekly",
-    "weekdays",
-    "mondays",
-    "tuesdays",
-    "wednesdays",
-    "thursdays",
-    "fridays",
-    "saturdays",
-    "sundays",
+const SERIES_MARKS: [&str; 5] = [" to ", " through ", "…", "..", "–"];
+const RECURRING: [&str; 8] =
+    ["weekdays", "mondays", "tuesdays", "wednesdays", "thursdays", "fridays", "saturdays", "sundays"];
+const MONTHS: [&str; 12] = [
+    "january",
+    "february",
+    "march",
+    "april",
+    "may",
+    "june",
+    "july",
+    "august",
+    "september",
+    "october",
+    "november",
+    "december",
 ];
 
 pub struct Cues<'a> {
@@ -46,13 +49,23 @@ impl Cues<'_> {
         [categories, channels, roles].iter().all(|names| names.is_empty())
     }
 
+    /// At something in the exchange before.
+    pub fn points_back(&self) -> bool {
+        let is_bare = self.names_nothing() && self.literals.channels.is_empty();
+        is_bare && !self.map.background.turns.is_empty() && self.uses(&["it", "that", "this", "them", "those"])
+    }
+
     pub fn has_topics(&self) -> bool {
         self.uses(&["topic"])
     }
 
     pub fn has_privacy(&self) -> bool {
         let has_role = self.uses(&["role"]) || !self.map.named.roles.is_empty();
-        self.uses(&["private", "hidden", "secret", "visible", "access"]) || (has_role && self.uses(&["only", "see"]))
+        self.uses(&["private", "hidden"]) || (has_role && self.uses(&["only", "see", "visible", "access"]))
+    }
+
+    pub fn may_have_date(&self) -> bool {
+        self.text.contains(char::is_numeric) || self.uses(&MONTHS)
     }
 
     pub fn is_recurring(&self) -> bool {
@@ -65,11 +78,9 @@ impl Cues<'_> {
         after_digits.any(|rest| ["st", "nd", "rd", "th"].iter().any(|ending| rest.starts_with(ending)))
     }
 
-    /// Two numbers close together, with nothing to make a list of them.
     pub fn has_series(&self) -> bool {
         let inner = self.text.trim_matches(|c: char| !c.is_ascii_digit());
         let mut gaps = inner.split(|c: char| c.is_ascii_digit());
-        let is_list = |gap: &str| gap.contains([',', ':', '\n']) || gap.contains(" and ");
-        gaps.any(|gap| (1..=SERIES_GAP_MAX).contains(&gap.len()) && !is_list(gap))
+        gaps.any(|gap| gap == "-" || (!gap.contains([',', '\n']) && SERIES_MARKS.iter().any(|mark| gap.contains(mark))))
     }
 }

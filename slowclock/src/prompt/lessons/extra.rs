@@ -4,9 +4,6 @@
 use super::{Cues, Example, agenda, change, content, create};
 use crate::prompt::Kind;
 
-/// With more, a model mixes them up.
-const SHOWN_MAX: usize = 2;
-
 /// An example, and the requests that it is for. In a list of them, the more particular come later.
 pub type Extra = (fn(&Cues) -> bool, Example);
 
@@ -26,6 +23,7 @@ pub fn offered(kind: Kind) -> &'static [Extra] {
     match kind {
         Kind::Create => create::EXTRAS,
         Kind::Change => change::EXTRAS,
+        Kind::Access => &[change::ARCHIVE],
         Kind::Delete => change::DELETE_EXTRAS,
         Kind::Post => content::EXTRAS,
         Kind::Schedule => agenda::SCHEDULE_EXTRAS,
@@ -33,7 +31,8 @@ pub fn offered(kind: Kind) -> &'static [Extra] {
     }
 }
 
+/// The most general and the most particular. With more, a model mixes them up.
 pub fn choose(extras: &[Extra], cues: &Cues) -> Vec<Example> {
-    let mut fitting: Vec<_> = extras.iter().filter(|(fits, _)| fits(cues)).map(|(_, example)| *example).collect();
-    fitting.split_off(fitting.len().saturating_sub(SHOWN_MAX))
+    let mut fitting = extras.iter().filter(|(fits, _)| fits(cues)).map(|(_, example)| *example);
+    [fitting.next(), fitting.next_back()].into_iter().flatten().collect()
 }

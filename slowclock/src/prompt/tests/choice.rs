@@ -10,19 +10,27 @@ fn last_example(text: &str, kind: Kind) -> String {
 #[test]
 fn a_requests_form_or_terms_add_examples_after_the_others() {
     let usual = last_example("add #gigs", Kind::Create);
-    for plain in ["add #role, role-play and roleplay", "only add #gigs", "add #web3, #top-10 and #top-20"] {
+    for plain in [
+        "add #role, role-play and roleplay",
+        "only add #gigs",
+        "add #ps4 #ps5",
+        "add #news, visible to everyone",
+        "a channel called rules",
+    ] {
         assert_eq!(last_example(plain, Kind::Create), usual, "{plain}");
     }
     for (text, kind, taught) in [
         ("Band\n#gigs", Kind::Create, r#"{"category":"Pond""#),
         ("two Roles", Kind::Create, r#"{"role":"#),
         ("#lap-2 through #lap-9", Kind::Create, "{3..11}"),
-        ("archive #gigs", Kind::Change, r#"{"archive":"#),
+        ("archive #gigs", Kind::Delete, r#"{"archive":"#),
         ("tidy up", Kind::Delete, r#"{"question":"#),
         ("on the 2nd, water it", Kind::Schedule, r#"{"on":20}"#),
     ] {
         assert!(last_example(text, kind).contains(taught), "{text}");
     }
+    let long = prompt_for(&context("Staff (private)\nTeams, each with its own role", 1), Kind::Create);
+    assert!(whole(&long).contains("the farm is growing"));
     let count = |text| prompt_for(&context(text, 1), Kind::Create).messages.len();
     assert_eq!(count("a role each, an embed and day-1 to day-5"), count("add #gigs") + 4);
 
@@ -66,10 +74,13 @@ fn an_answer_tells_the_word_that_routes_to_it() {
 }
 
 #[test]
-fn a_request_that_names_nothing_is_shown_the_channel_of_the_one_before() {
+fn a_request_that_points_back_is_shown_the_channel_of_the_one_before() {
     let turn = isosceles_proto::Turn { text: "is #room-0-3 quieter than #gone?".into(), ..Default::default() };
-    let context = talk::chat("delete it", 1, vec![item::Kind::Turn(turn)]);
-    assert!(whole(&prompt_for(&context, Kind::Delete)).ends_with("\nExists: channel room-0-3\nRequest: delete it"));
+    let is_shown = |text| {
+        let context = talk::chat(text, 1, vec![item::Kind::Turn(turn.clone())]);
+        whole(&prompt_for(&context, Kind::Delete)).contains("\nExists: channel room-0-3\nRequest:")
+    };
+    assert_eq!(["delete it", "delete that #typo", "delete the junk"].map(is_shown), [true, false, false]);
 }
 
 #[test]
@@ -81,7 +92,10 @@ fn a_new_voice_channel_does_not_name_the_category_voice() {
         section.category = "VOICE".into();
         whole(&prompt_for(&context, Kind::Create)).contains("In VOICE: room-0-0")
     };
-    assert_eq!(["Band, with a voice channel", "add Jam to voice"].map(shows_it), [false, true]);
+    assert_eq!(
+        ["Band, with an admin voice channel", "add Jam to voice", "Jam for my Voice category"].map(shows_it),
+        [false, true, true]
+    );
 }
 
 #[test]
@@ -90,5 +104,5 @@ fn a_task_is_told_the_day_only_if_it_may_name_a_date() {
         let context = Context { now: "Friday 2031-05-02".into(), ..context(text, 0) };
         whole(&prompt_for(&context, Kind::Task)).contains("Now: Friday")
     };
-    assert_eq!(["todo: oil the gate", "oil the gate by 3 June"].map(is_told), [false, true]);
+    assert_eq!(["todo: oil the gate", "oil it by 3/6", "by the first of June"].map(is_told), [false, true, true]);
 }

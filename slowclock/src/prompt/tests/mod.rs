@@ -69,10 +69,7 @@ fn every_request_of_a_kind_on_a_server_begins_the_same() {
         let [one, mut other] = [&one, &other].map(|context| prompt_for(context, kind).messages);
         assert!(other.pop().unwrap().content.ends_with("Request: a Band wing with #gigs, #demos"));
         let lesson = 1 + 2 * lessons::lesson(&Context::default(), kind).examples.len();
-        assert!(
-            one[..lesson] == other[..lesson] && other.len() == lesson + 2 * usize::from(kind == Kind::Post),
-            "{kind:?}"
-        );
+        assert_eq!(one[..lesson], other[..lesson], "{kind:?}");
     }
 }
 
