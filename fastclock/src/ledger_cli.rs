@@ -49,7 +49,7 @@ enum Verb {
     /// Check every entry and the chain, and print the head hash
     Verify {
         /// A head hash from an earlier run, to show that nothing was cut or rewritten since
-        #[arg(long, value_name = "HASH")]
+        #[arg(long, value_name = "HASH", value_parser = hash)]
         head: Option<String>,
     },
     /// Write fine-tuning data and preference pairs from operators' attempts
@@ -139,6 +139,13 @@ fn print(
     }
 }
 
+/// A bad paste must not pass for a ledger that was tampered with.
+fn hash(typed: &str) -> Result<String, &'static str> {
+    let digits = typed.trim();
+    let is_hash = digits.len() == 64 && digits.bytes().all(|byte| byte.is_ascii_hexdigit());
+    is_hash.then(|| digits.to_owned()).ok_or("a hash has 64 hexadecimal digits. Copy it whole from an earlier verify")
+}
+
 fn row(Entry { head, record, .. }: &Entry) -> Result<String> {
     let at = jiff::Timestamp::from_millisecond(record.at.cast_signed())?;
     let directive = record.directive.map_or("-".to_owned(), |id| format!("d{id}"));
@@ -154,7 +161,7 @@ fn row(Entry { head, record, .. }: &Entry) -> Result<String> {
 fn verify(reader: Reader, saved: Option<&str>, out: &mut impl Write) -> Result<()> {
     let mut saved_at = None;
     let found = reader.verify(|entry| {
-        if saved.is_some_and(|hash| hash.trim().eq_ignore_ascii_case(&entry.head.hash)) {
+        if saved.is_some_and(|hash| hash.eq_ignore_ascii_case(&entry.head.hash)) {
             saved_at = Some(entry.head.seq);
         }
         progress::checked(entry);

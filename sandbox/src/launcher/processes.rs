@@ -38,7 +38,10 @@ impl Part {
         let mut folders: Vec<_> = std::env::split_paths(&path).collect();
         let (file, missing) = if self == Self::Nats {
             folders.push("/usr/sbin".into());
-            ("nats-server", "is not on PATH; install it with your package manager, or run `make demo`, which does")
+            (
+                "nats-server",
+                "is not on PATH; install it with your package manager, or add the checkout's .tools/bin after `make nats`",
+            )
         } else {
             folders.splice(..0, std::env::current_exe()?.parent().map(Path::to_owned));
             (self.name(), "is neither beside isosceles-sandbox nor on PATH; build it with `cargo build`")

@@ -39,6 +39,7 @@ fn tail_show_and_verify() {
     let verified = ledger(&["verify"]).unwrap();
     let head = verified.split_whitespace().last().unwrap();
     assert!(ledger(&["verify", "--head", head]).is_ok());
+    assert_says(&ledger(&["verify", "--head", &head[1..]]).unwrap_err(), &["64 hexadecimal digits"]);
     stack.kill("fastclock");
     fs::write(segment(&stack), lines[..lines.len() - 1].concat()).unwrap();
     assert_says(&ledger(&["verify", "--head", head]).unwrap_err(), &["was cut"]);

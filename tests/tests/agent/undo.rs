@@ -89,6 +89,7 @@ fn history_and_why_answer_from_the_ledger() {
     let link = posted.split_whitespace().find(|word| word.starts_with("https://")).unwrap();
     assert_says(&desk.say("operator", &format!("/why {link}")).text(), &["@deputy /post #gigs First gig!"]);
     assert_says(&desk.say("operator", "/why #general").text(), &["neither made nor changed it"]);
+    assert_says(&desk.say("operator", "/why #nowhere").text(), &["knows nothing of that name"]);
     assert_says(&desk.say("operator", "/access nowhere").text(), &["NOT_FOUND"]);
     desk.say("operator", &format!("/undo {created}"));
     desk.press("Approve");

@@ -83,7 +83,12 @@ pub fn why(server: &Server, things: &[ThingId], directives: &[Directive]) -> Car
                 );
             }
         }
-        if lines.is_empty() {
+        if things.is_empty() {
+            lines.push(
+                "The bot knows nothing of that name. Pick it from Discord's # or @ list, or give its link or id."
+                    .to_owned(),
+            );
+        } else if lines.is_empty() {
             lines.push("The ledger has nothing on that, so the bot neither made nor changed it. Discord's audit log may know more.".to_owned());
         }
         lines

@@ -11,7 +11,8 @@ use crate::target::{Row, Target};
 use crate::{agent, heading, line, median, millis, percentiles, router, script};
 
 const SAMPLES: usize = 200;
-const ROUNDS: usize = 3;
+/// One round's p99 rests on two commands, and on shared cores a stall of the machine can double it.
+const ROUNDS: usize = 7;
 /// Between two commands, so that each finds the bot at rest.
 const PACE: Duration = Duration::from_millis(15);
 const WING: &str = "/scaffold a wing";
@@ -62,7 +63,12 @@ pub fn run() -> Vec<Row> {
         TROUBLES.map(worst)
     };
     let rounds: Vec<_> = (1..=ROUNDS).map(round).collect();
-    let of = |trouble: usize| median(rounds.iter().map(|round| round[trouble]));
+    let all = |trouble: usize| rounds.iter().map(move |round| round[trouble]);
+    let of = |trouble: usize| median(all(trouble));
+    heading("Acknowledgement, the rounds' p99 in ms", &["best", "median", "worst"]);
+    for (trouble, (name, _)) in TROUBLES.iter().enumerate() {
+        line(name, &[all(trouble).fold(f64::MAX, f64::min), of(trouble), all(trouble).fold(0.0, f64::max)]);
+    }
     let row = |trouble: usize| {
         let measure = format!("Acknowledgement, {}, p99 ms", TROUBLES[trouble].0);
         Row::new(&measure, of(trouble), ("ours, idle", of(0)), Target::AtMost(1.5))

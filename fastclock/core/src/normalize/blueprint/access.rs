@@ -51,7 +51,7 @@ impl Applying<'_, '_> {
             self.draft.overwrites.remove(&channel.id);
             None
         } else if self.file.outline {
-            self.note_kept_settings();
+            self.kept_settings.insert(channel.label());
             None
         } else {
             self.draft.overwrites.insert(channel.id, wanted);

@@ -154,7 +154,7 @@ impl<'d, 'a> Applying<'d, 'a> {
         let slowmode = entry.slowmode.filter(|seconds| *seconds != u32::from(channel.slowmode));
         if self.file.outline {
             if topic.is_some() || slowmode.is_some() {
-                self.note_kept_settings();
+                self.kept_settings.insert(channel.label());
             }
             return None;
         }
@@ -174,9 +174,11 @@ impl<'d, 'a> Applying<'d, 'a> {
     }
 
     pub(super) fn note_kept_settings(&mut self) {
-        let text =
-            "An outline sets topics, slowmode and access only on new channels. To change others, edit an /export.";
-        self.draft.fall_short(text.to_owned());
+        let kept: Vec<_> = std::mem::take(&mut self.kept_settings).into_iter().collect();
+        if !kept.is_empty() {
+            let why = "An outline sets topics, slowmode and access only on new channels";
+            self.draft.fall_short(format!("{why}. To change them for {}, edit an /export.", super::listed(&kept)));
+        }
     }
 
     fn create_if_new(&mut self, item: &mut Item, kind: Kind, parent: Option<ChannelId>, category: Option<&Entry>) {

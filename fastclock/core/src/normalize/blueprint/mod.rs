@@ -7,7 +7,7 @@ mod order;
 mod prune;
 mod roles;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use isosceles_shared::blueprint::Blueprint;
 use isosceles_shared::step::{NewChannel, NewRole};
@@ -34,6 +34,8 @@ struct Applying<'d, 'a> {
     grantable: Permissions,
     /// The grants that are left out, and from what.
     withheld: BTreeMap<u64, Vec<String>>,
+    /// The existing channels for which an outline gives other settings.
+    kept_settings: BTreeSet<String>,
 }
 
 impl Plan {
@@ -53,8 +55,16 @@ impl Draft<'_> {
     pub(super) fn blueprint(&mut self, file: &Blueprint, prune: bool) {
         self.hold("A blueprint is always shown first.");
         let (server, grantable) = (self.given.server, super::access::grantable(self.given.server));
-        let mut applying =
-            Applying { draft: self, server, file, prune, roles: Vec::new(), grantable, withheld: BTreeMap::new() };
+        let mut applying = Applying {
+            draft: self,
+            server,
+            file,
+            prune,
+            roles: Vec::new(),
+            grantable,
+            withheld: BTreeMap::new(),
+            kept_settings: BTreeSet::new(),
+        };
         applying.roles();
         let everyone = applying.everyone();
         let mut sections = applying.find_channels();
@@ -66,6 +76,7 @@ impl Draft<'_> {
         applying.channels(&mut sections);
         applying.order_channels(&sections);
         applying.note_withheld();
+        applying.note_kept_settings();
         self.permissions.extend(everyone.map(|permissions| (server.everyone(), permissions)));
     }
 }
