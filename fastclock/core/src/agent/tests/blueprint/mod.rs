@@ -99,7 +99,7 @@ fn an_outline_finds_decorated_names_and_changes_no_setting() {
     let outline = "Hangout\n  #general (private) - a topic\n  Squad 1\nStaff\n  office\n  #general - ours";
     let (steps, notes) = applied(&mut world, outline, false);
     assert_eq!(steps, ["create #general"]);
-    assert!(notes.contains("only on new channels. To change them for #general,"), "{notes}");
+    assert!(notes.contains("only on new channels. To change them for #💬┃general,"), "{notes}");
     assert_eq!(
         (viewers(&world, "general"), named(&world, "general").topic.as_deref()),
         ("@🛡️ Mods".into(), Some("ours"))
