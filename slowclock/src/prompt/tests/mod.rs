@@ -66,10 +66,12 @@ fn every_request_of_a_kind_on_a_server_begins_the_same() {
     one.items.drain(..9);
     other.items.reverse();
     for kind in Kind::ALL {
-        let [one, mut other] = [&one, &other].map(|context| prompt_for(context, kind).messages);
+        let [mut one, mut other] = [&one, &other].map(|context| prompt_for(context, kind).messages);
         assert!(other.pop().unwrap().content.ends_with("Request: a Band wing with #gigs, #demos"));
         let lesson = 1 + 2 * lessons::lesson(&Context::default(), kind).examples.len();
-        assert_eq!(one[..lesson], other[..lesson], "{kind:?}");
+        one.pop();
+        assert!(other.starts_with(&one), "{kind:?}");
+        assert_eq!(other.len(), lesson + 2 * usize::from(matches!(kind, Kind::Post | Kind::Delete)), "{kind:?}");
     }
 }
 
