@@ -55,9 +55,9 @@ impl Engine {
                 Box::new(move |server| Ok(card::export(server, fastclock_blueprint::export(server, setup))))
             }
             Query::History => Box::new(move |server| Ok(card::history(server, &recall::newest(&dir, guild)?))),
-            Query::Access(typed) if look_up(server, &typed).is_empty() => ready(card::error(&Code::NotFound.because(
-                "The bot sees nothing of that name. Pick it from Discord's # or @ list, or give its link or id.",
-            ))),
+            Query::Access(typed) if look_up(server, &typed).is_empty() => {
+                ready(card::error(&Code::NotFound.because(card::UNKNOWN_NAME)))
+            }
             Query::Access(typed) => Box::new(move |server| Ok(card::access(server, &look_up(server, &typed)))),
             Query::Why(typed) => Box::new(move |server| {
                 let mut things = look_up(server, &typed);

@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use crate::desk::Desk;
-use crate::{assert_says, audit};
+use crate::{assert_omits, assert_says, audit};
 
 #[test]
 fn undoing_a_creation_asks_first_deletes_only_what_it_made_and_can_be_undone() {
@@ -23,7 +23,7 @@ fn undoing_a_creation_asks_first_deletes_only_what_it_made_and_can_be_undone() {
     desk.press("Approve");
     assert!(desk.channel("gigs")["id"] == twin && desk.categories("Band") == [["theirs"]]);
 
-    assert_says(&desk.press("Undo"), &["Done\n", "made anew"]);
+    assert_says(&desk.press("Undo"), &["Done\n", "Made anew, "]);
     assert_eq!(desk.tree(), built);
     assert!(!desk.member_ever_saw("money"));
     audit::check(&desk);
@@ -101,6 +101,17 @@ fn history_and_why_answer_from_the_ledger() {
     {
         assert_says(&desk.say("member", command).text(), &["ROLE_GATE_DENIED"]);
     }
+}
+
+#[test]
+fn why_tells_namesakes_apart_and_history_puts_nothing_in_the_future() {
+    let desk = Desk::new();
+    desk.tell("/scaffold a Band wing with #general", json!([{"category": "Band", "channels": ["general"]}]));
+    let why = desk.say("operator", "/why general").text();
+    let (old, new) = why.split_once("#general in Band\n").expect(&why);
+    assert_says(old, &["#general in Company\n", "neither made nor changed it"]);
+    assert_says(new, &["a Band wing", "create #general"]);
+    assert_omits(&desk.say("operator", "/history").text(), &["· in "]);
 }
 
 #[test]

@@ -1,11 +1,11 @@
 //! Changes to tasks, schedules, preferences and settings.
 
 use isosceles_proto::schedule_change::What;
-use isosceles_proto::{ScheduleChange, TaskChange};
+use isosceles_proto::{ScheduleChange, TaskChange, literal};
 use isosceles_shared::desk::{Desk, Job, Schedule, Task, TaskStatus};
 use isosceles_shared::event::Wish;
 use isosceles_shared::step::{Edit, Jot};
-use isosceles_shared::{ChannelId, Code, Kind, Millis, Name, Step, When, Zone, excerpt};
+use isosceles_shared::{ChannelId, Code, Kind, Millis, Name, Step, When, WhenError, Words, Zone, excerpt};
 
 use super::draft::Draft;
 use crate::DIRECTIVE_LENGTH_MAX;
@@ -184,10 +184,16 @@ impl Draft<'_> {
     fn due(&mut self, typed: &str) -> Option<Millis> {
         // A day without a time is due at its end.
         let (now, zone) = (self.given.now, self.desk().zone.clone());
-        match When::parse(&format!("{typed} 23:59"), now, &zone).ok().or_else(|| self.when(typed))? {
-            When::Once { at } => Some(at),
-            _ => self.reject(Code::BadValue, "A task is due once. For what repeats, use /schedule.".into()),
-        }
+        let why = match When::parse(&format!("{typed} 23:59"), now, &zone).or_else(|_| When::parse(typed, now, &zone)) {
+            Ok(When::Once { at }) => return Some(at),
+            Err(error @ WhenError::Past(_)) => error.to_string(),
+            Err(WhenError::Unreadable(typed)) => format!(
+                "\"{typed}\" is not a due date that the bot can read. Write one such as: tomorrow, friday 5pm, \
+                 2027-03-01, in 3 days."
+            ),
+            _ => "A task is due once. For what repeats, use /schedule.".to_owned(),
+        };
+        self.reject(Code::BadValue, why)
     }
 
     fn when(&mut self, typed: &str) -> Option<When> {
@@ -228,6 +234,9 @@ impl Draft<'_> {
             when: self.when(&change.when)?,
             job: Job { remind, text: text?, unattended },
         };
+        if !remind {
+            self.note_unknown_channels(&schedule.job.text);
+        }
         let desk = self.desk();
         let same = desk.schedules.iter().find(|(_, (other, _))| *other == schedule).map(|(number, _)| *number);
         let number = same.unwrap_or(desk.last.schedule + 1);
@@ -235,6 +244,19 @@ impl Draft<'_> {
             return self.reject(Code::BadValue, format!("There are {SCHEDULES_MAX} schedules. Cancel some first."));
         }
         self.set_schedule(number, None, Some(schedule))
+    }
+
+    /// It is no fault, since the run may be what makes the channel. Else it would come to light only at the first run.
+    fn note_unknown_channels(&mut self, job: &str) {
+        let server = self.given.server;
+        for literal in Words::read(job, server).literals {
+            let literal::Kind::Channel(name) = literal else { continue };
+            let wanted = Name::new(name);
+            if !server.channels.values().any(|it| it.name.answers_to(&wanted) && server.bot_sees(it)) {
+                let name = excerpt(wanted.text(), 60);
+                self.note(format!("The bot sees no channel named #{name}. If a run needs it, create it before then."));
+            }
+        }
     }
 
     fn known_schedule(&mut self, handle: &str) -> Option<(u32, Schedule)> {

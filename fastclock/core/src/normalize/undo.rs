@@ -191,9 +191,11 @@ impl Draft<'_> {
         match &mut step {
             Step::CreateRole(role) => role.anew = true,
             Step::CreateChannel(channel) => channel.anew = true,
-            _ => return self.reject(Code::UnknownAction, format!("The {label} cannot be made again.")),
+            _ => return self.reject(Code::UnknownAction, format!("The bot cannot make {label} again.")),
         }
-        self.note(format!("The {label} is made anew. Its messages or holders, and settings that the card does not list, are gone for good."));
+        self.note(format!(
+            "Made anew, {label} has none of its old messages or holders, and only the settings that the card lists."
+        ));
         let id = self.create(step).pop()?;
         renewed.insert(old, id);
         Some(id)

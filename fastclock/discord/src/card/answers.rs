@@ -1,6 +1,6 @@
 //! The cards that answer a question: `/history`, `/why`, `/access`, `/approvals` and `/export`.
 
-use fastclock_core::{Directive, Stage};
+use fastclock_core::{Directive, Done, Stage};
 use isosceles_shared::event::Outcome;
 use isosceles_shared::{Channel, ChannelId, Kind, Permissions, RoleId, Server, ThingId, counted};
 
@@ -56,43 +56,56 @@ pub fn history(server: &Server, directives: &[Directive]) -> Card {
             .chain([if directives.is_empty() {
                 "Nothing has been asked here yet."
             } else {
-                "-# /undo takes any of these numbers."
+                "-# /undo with a number takes back that directive's changes."
             }
             .to_owned()])
             .collect()
     })
 }
 
+pub const UNKNOWN_NAME: &str =
+    "The bot knows nothing of that name. Pick it from Discord's # or @ list, or give its link or id.";
+
 /// `directives` are those that made or changed any of `things`, newest first.
 pub fn why(server: &Server, things: &[ThingId], directives: &[Directive]) -> Card {
-    listing("Why", |style| {
-        let mut lines = Vec::new();
-        for directive in directives {
-            let concerns = |done: &&fastclock_core::Done| {
-                done.step.targets().iter().chain(&done.made).any(|id| things.contains(id))
+    listing("Why", |style| match things {
+        [] => vec![UNKNOWN_NAME.to_owned()],
+        [thing] => story(server, *thing, directives, style),
+        namesakes => {
+            let headed = |thing: &ThingId| {
+                [vec![style.bold(&namesake(server, *thing))], story(server, *thing, directives, style)].concat()
             };
-            let steps: Vec<_> = directive.done.iter().filter(concerns).collect();
-            for run in steps.chunk_by(|one, next| one.click == next.click) {
-                let click = match run[0].click {
-                    Some((user, approved)) => format!("{} by <@{user}>", if approved { "approved" } else { "applied" }),
-                    None => "it needed no click".to_owned(),
-                };
-                lines.extend([heading(directive, &click), quote(directive, server, 4 * LINE_LENGTH_MAX)]);
-                lines.extend(
-                    run.iter().map(|done| format!("✅ {}", style.told(&clip(&done.step.summary(), LINE_LENGTH_MAX)))),
-                );
-            }
+            namesakes.iter().flat_map(headed).collect()
         }
-        if things.is_empty() {
-            lines.push(
-                "The bot knows nothing of that name. Pick it from Discord's # or @ list, or give its link or id."
-                    .to_owned(),
-            );
-        } else if lines.is_empty() {
-            lines.push("The ledger has nothing on that, so the bot neither made nor changed it. Discord's audit log may know more.".to_owned());
-        }
-        lines
     })
+}
+
+fn namesake(server: &Server, ThingId(id): ThingId) -> String {
+    let channel = server.channels.get(&ChannelId(id)).map(|channel| server.label(channel));
+    let role = || server.roles.get(&RoleId(id)).map(|role| format!("role {}", role.name.text()));
+    channel.or_else(role).unwrap_or_else(|| "One that is deleted".to_owned())
+}
+
+fn story(server: &Server, thing: ThingId, directives: &[Directive], style: Style) -> Vec<String> {
+    let mut lines = Vec::new();
+    for directive in directives {
+        let concerns = |done: &&Done| done.step.targets().iter().chain(&done.made).any(|id| *id == thing);
+        let steps: Vec<_> = directive.done.iter().filter(concerns).collect();
+        for run in steps.chunk_by(|one, next| one.click == next.click) {
+            let click = match run[0].click {
+                Some((user, approved)) => format!("{} by <@{user}>", if approved { "approved" } else { "applied" }),
+                None => "it needed no click".to_owned(),
+            };
+            lines.extend([heading(directive, &click), quote(directive, server, 4 * LINE_LENGTH_MAX)]);
+            lines.extend(
+                run.iter().map(|done| format!("✅ {}", style.told(&clip(&done.step.summary(), LINE_LENGTH_MAX)))),
+            );
+        }
+    }
+    if lines.is_empty() {
+        lines.push("The ledger has nothing on that, so the bot neither made nor changed it. Discord's audit log may know more.".to_owned());
+    }
+    lines
 }
 
 pub fn access(server: &Server, things: &[ThingId]) -> Card {

@@ -139,7 +139,7 @@ fn label(view: &View, button: Button) -> String {
 }
 
 pub(super) fn when(time: Millis) -> String {
-    format!("<t:{}:R>", time.div_ceil(1000))
+    format!("<t:{}:R>", time / 1000)
 }
 
 fn headline(view: &View) -> Headline {

@@ -51,6 +51,18 @@ fn a_schedule_from_chat_shows_its_runs_in_the_servers_zone_and_whether_they_need
 }
 
 #[test]
+fn a_schedule_says_when_a_channel_is_not_there_and_a_due_date_is_not_told_to_repeat() {
+    let desk = Desk::new();
+    let card = desk.order("/schedule when:every day do:sum up #general in #nowhere");
+    assert_says(&card, &["add schedule 1", "no channel named #nowhere"]);
+    assert_omits(&card, &["named #general"]);
+    assert_omits(&desk.order("/schedule when:every day remind:make #nowhere"), &["no channel"]);
+    let card = desk.order("/task title:Paint due:soonish");
+    assert_says(&card, &["\"soonish\" is not a due date"]);
+    assert_omits(&card, &["every"]);
+}
+
+#[test]
 fn an_unattended_run_posts_in_its_channel_and_does_nothing_else() {
     let desk = Desk::new();
     desk.order("/task MARKER news");
