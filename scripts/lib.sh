@@ -92,6 +92,8 @@ python_env() {
     ! cmp -s "$2" "$1/requirements.txt" || return 0
     say "Installing $2 into $1"
     python3 -m venv --clear "$1" || die "this needs Python 3.11 or later, with its venv module (python3-venv on Debian)."
-    "$1/bin/pip" install --quiet --disable-pip-version-check --requirement "$2"
+    # A dot for each line of pip's. Its errors are shown whole.
+    "$1/bin/pip" install --disable-pip-version-check --requirement "$2" | while read -r _; do printf . >&2; done
+    echo >&2
     cp "$2" "$1/requirements.txt"
 }

@@ -8,11 +8,11 @@ use isosceles_tests::stack::{Effect, Stack};
 use serde_json::Value;
 
 use crate::target::{Row, Target};
-use crate::{agent, heading, line, median, millis, percentiles, router, script};
+use crate::{agent, heading, line, millis, percentiles, router, script};
 
 const SAMPLES: usize = 200;
-/// One round's p99 rests on two commands, and on shared cores a stall of the machine can double it.
-const ROUNDS: usize = 7;
+/// One round's p99 would rest on two commands, and so on the machine's stalls. All rounds' commands count together.
+const ROUNDS: usize = 12;
 /// Between two commands, so that each finds the bot at rest.
 const PACE: Duration = Duration::from_millis(15);
 const WING: &str = "/scaffold a wing";
@@ -20,8 +20,10 @@ const WING: &str = "/scaffold a wing";
 /// Gives what ends it, if the bot could not stop otherwise.
 type Trouble = fn(&Stack, &Model) -> Option<Box<dyn FnOnce()>>;
 
-const TROUBLES: [(&str, Trouble); 6] = [
+const TROUBLES: [(&str, Trouble); 7] = [
     ("idle", |_, _| None),
+    // How far it is from the first is the method's own noise.
+    ("idle again", |_, _| None),
     ("slowclock dead", |stack, _| lasting(|| stack.kill("slowclock"))),
     ("NATS dead", |stack, _| lasting(|| stack.kill("nats"))),
     ("the model hung", |_, model| lasting(|| model.hold())),
@@ -49,40 +51,37 @@ pub fn run() -> Vec<Row> {
     waiting("model down", |_, model| model.stop());
     waiting("NATS killed", |stack, _| stack.kill("nats"));
 
-    let worst = |(_, trouble): (&str, Trouble)| {
+    let times = |(_, trouble): (&str, Trouble)| {
         let model = Model::routed(router, script);
         let stack = agent(&model).start();
         let mend = trouble(&stack, &model);
-        let [_, worst] = acknowledgements(&stack);
+        let times = acknowledgements(&stack);
         assert!(stack.creates().len() < 100, "the long plan ended too soon");
         mend.into_iter().for_each(|mend| mend());
-        worst
+        times
     };
     let round = |round| {
         eprintln!("Troubles, round {round} of {ROUNDS}");
-        TROUBLES.map(worst)
+        TROUBLES.map(times)
     };
     let rounds: Vec<_> = (1..=ROUNDS).map(round).collect();
-    let all = |trouble: usize| rounds.iter().map(move |round| round[trouble]);
-    let of = |trouble: usize| median(all(trouble));
-    heading("Acknowledgement, the rounds' p99 in ms", &["best", "median", "worst"]);
-    for (trouble, (name, _)) in TROUBLES.iter().enumerate() {
-        line(name, &[all(trouble).fold(f64::MAX, f64::min), of(trouble), all(trouble).fold(0.0, f64::max)]);
-    }
+    let of = |trouble: usize| percentiles(rounds.iter().flat_map(|round| &round[trouble]).copied());
+    heading(&format!("Acknowledgement of {} commands, ms", ROUNDS * SAMPLES), &["p50", "p99"]);
+    TROUBLES.iter().enumerate().for_each(|(trouble, (name, _))| line(name, &of(trouble)));
     let row = |trouble: usize| {
         let measure = format!("Acknowledgement, {}, p99 ms", TROUBLES[trouble].0);
-        Row::new(&measure, of(trouble), ("ours, idle", of(0)), Target::AtMost(1.5))
+        Row::new(&measure, of(trouble)[1], ("ours, idle", of(0)[1]), Target::AtMost(1.5))
     };
-    (1..TROUBLES.len()).map(row).collect()
+    (2..TROUBLES.len()).map(row).collect()
 }
 
 /// From the gateway's dispatch to the callback, as the sandbox times it.
-pub fn acknowledgements(stack: &Stack) -> [f64; 2] {
+pub fn acknowledgements(stack: &Stack) -> Vec<f64> {
     let one = |_| {
         sleep(PACE);
         millis(&stack.burst("operator", WING, 1, true)[0]["ack_us"])
     };
-    percentiles((0..SAMPLES).map(one))
+    (0..SAMPLES).map(one).collect()
 }
 
 fn waiting(name: &str, prepare: impl Fn(&Stack, &Model)) {

@@ -73,7 +73,7 @@ fn gateways() -> Vec<Row> {
 }
 
 fn gateway(stack: &Stack) -> [f64; 5] {
-    let [idle, idle_worst] = acknowledgements(stack);
+    let [idle, idle_worst] = percentiles(acknowledgements(stack));
     let text = "has anyone been to the new zone yet? I got as far as room {n} last night before the lag set in";
     let then = json!({"as": "member", "text": "/scaffold a wing"});
     let flood = json!({"as": "member", "plain": true, "text": text, "count": CHATTER, "authors": 50, "then": then});
@@ -119,7 +119,7 @@ fn ours() -> Agent {
     let tokens = peer::count_tokens(&heard.try_iter().collect::<String>());
     drop(heard);
     let reply = median((0..MENTIONS).map(|number| reply(&stack, number)));
-    (0..BURST).for_each(|number| drop(stack.say("operator", &format!("/scaffold wing {number}"))));
+    directives("Isosceles").for_each(|number| drop(stack.say("operator", &format!("/scaffold wing {number}"))));
     let worked = memory("after 1,000 directives");
     stack.kill("fastclock");
     Agent { start: start(&stack, stack.clock("fastclock run")), idle, tokens, reply, worked }
@@ -139,16 +139,22 @@ fn nanobot() -> Agent {
     let time = median((0..MENTIONS).map(|number| reply(&stack, number)));
     let room = |number| stack.edit("operator", json!({"edit": "create_channel", "name": format!("room-{number}")}));
     let rooms: Vec<_> = (0..ROOMS).map(room).collect();
-    for number in 0..BURST {
-        if number % 200 == 0 {
-            eprintln!("nanobot, directive {number} of {BURST}");
-        }
+    for number in directives(NANOBOT) {
         stack.wait_for_text(&stack.send_mention("operator", Some(&rooms[number % ROOMS]), "a wing"), REPLY);
         model.forget_calls();
     }
     let worked = bot.memory();
     drop(bot);
     Agent { start: start(&stack, command()), idle, tokens, reply: time, worked }
+}
+
+/// Their numbers, with progress.
+fn directives(bot: &str) -> impl Iterator<Item = usize> {
+    (0..BURST).inspect(move |number| {
+        if number % 200 == 0 {
+            eprintln!("{bot}, directive {number} of {BURST}");
+        }
+    })
 }
 
 /// Passes on what the model would read: the messages' text, and the tools' descriptions.

@@ -31,13 +31,16 @@ pub fn run() -> Vec<Row> {
         pass(is_baseline, &["a Shed category with #tools", "rename #tools to gear", "post \"Hello\" in #gear"]);
         pass(is_baseline, &DIRECTIVES)
     });
-    let both: Vec<_> = ours.iter().zip(&baseline).filter_map(|(ours, theirs)| Some([(*ours)?, (*theirs)?])).collect();
+    let mut both = Vec::new();
     let columns = ["uncached", "baseline", "output", "baseline"];
     heading("On a real model, warm: tokens of each plan", &columns);
-    for (directive, [ours, theirs]) in DIRECTIVES.iter().zip(ours.iter().zip(&baseline).map(<[_; 2]>::from)) {
+    for ((directive, ours), theirs) in DIRECTIVES.iter().zip(ours).zip(baseline) {
         let name = format!("{directive:.46}");
         match (ours, theirs) {
-            (Some(ours), Some(theirs)) => line(&name, &[ours[1], theirs[1], ours[2], theirs[2]]),
+            (Some(ours), Some(theirs)) => {
+                line(&name, &[ours[1], theirs[1], ours[2], theirs[2]]);
+                both.push([ours, theirs]);
+            }
             (Some(_), None) => println!("  {name:<48}  no plan from the baseline"),
             (None, _) => println!("  {name:<48}  no plan our way"),
         }

@@ -15,6 +15,7 @@ pub fn run() -> Row {
 }
 
 fn rate(workers: usize) -> f64 {
+    eprintln!("Replies a second, with {workers} of 4 workers");
     let model = Model::routed(router, script);
     model.set_delay(Duration::from_millis(500));
     let stack = agent(&model).env(SLOTS, "1").start();
