@@ -7,7 +7,7 @@ use tokio::sync::watch;
 
 use crate::flat;
 use crate::model::{CallError, Client, Completion, Monitor, Sampling, Served};
-use crate::prompt::{Kind, Prompt};
+use crate::prompt::{Kind, Pick, Prompt};
 
 const OUTPUT_BYTES_MAX: usize = 16 * 1024;
 /// A quotation mark and the start of a word tell the kind. Only where they do not is the model asked for the rest.
@@ -61,23 +61,23 @@ impl Reasoner {
             return Ok(read(&completion, &text, context, flat::parse)?);
         }
         let kinds = Kind::offered(context);
-        let kind = if let [only] = kinds[..] {
-            only
+        let pick = if let [only] = kinds[..] {
+            only.into()
         } else {
             let route = |max_tokens| Prompt::route(context, &kinds, room, max_tokens);
             let (mut completion, mut text) = ask(route(ROUTE_TOKENS.min(max_tokens))?).await?;
-            let begun = Kind::begun(&text, &kinds);
+            let begun = Pick::begun(&text, &kinds);
             if begun.is_none() && completion.hit_length_limit() {
                 (completion, text) = ask(route(max_tokens)?).await?;
             }
-            match begun.or_else(|| Kind::picked(&text).filter(|kind| kinds.contains(kind))) {
-                Some(kind) => kind,
+            match begun.or_else(|| Pick::read(&text, &kinds)) {
+                Some(pick) => pick,
                 // A server that ignores the schema may have given the whole answer.
                 None => return Ok(read(&completion, &text, context, crate::answer::parse)?),
             }
         };
-        let (completion, text) = ask(Prompt::fit(context, kind, room, max_tokens)?).await?;
-        tracing::debug!(routed = ?kind, answered = ?Kind::behind(context, &text), "the model answered");
+        let (completion, text) = ask(Prompt::fit(context, pick, room, max_tokens)?).await?;
+        tracing::debug!(routed = ?pick.kind, answered = ?Kind::behind(context, &text), "the model answered");
         Ok(read(&completion, &text, context, crate::answer::parse)?)
     }
 

@@ -8,7 +8,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use crate::answer;
-use crate::prompt::{Background, Kind, Message, Prompt};
+use crate::prompt::{Background, Kind, Message, Pick, Prompt};
 
 /// The caller has dropped what did not fit, so nothing more is dropped here.
 const CONTEXT_TOKENS: u32 = u32::MAX;
@@ -26,8 +26,8 @@ pub fn run() -> Result<()> {
     for (number, line) in (1_u64..).zip(io::stdin().lock().lines()) {
         let Question { context, output } = serde_json::from_str(&line?)
             .with_context(|| format!(r#"line {number} is not of the form {{"context":{{…}},"output":"…"}}"#))?;
-        let kind = Kind::behind(&context, &output);
-        let messages = Prompt::fit(&context, kind, CONTEXT_TOKENS, 0).ok().map(|prompt| prompt.messages);
+        let pick = Pick::behind(&context, &output);
+        let messages = Prompt::fit(&context, pick, CONTEXT_TOKENS, 0).ok().map(|prompt| prompt.messages);
         let route = routing(&context, &output);
         let proposal = answer::parse(&output, &context).ok();
         let output = without_replaces(&output, &context).unwrap_or(output);

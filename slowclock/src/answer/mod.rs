@@ -16,7 +16,7 @@ mod tests;
 
 use isosceles_proto::proposal::ResponseType;
 use isosceles_proto::{Context, Failure, FailureKind, Feedback, Proposal, ToolCall, Verdict};
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use crate::prompt::{is_public, response_types};
 use crate::reason::failure;
@@ -70,7 +70,8 @@ pub fn json(text: &str) -> Result<Value, Failure> {
         }
     })?;
     reasoning::strip_strings(&mut json);
-    Ok(json)
+    // Most plans are only their steps, and take fewer tokens without the wrapping.
+    Ok(if json.is_array() { json!({"steps": json}) } else { json })
 }
 
 /// An answer need not spell its type out, since its keys tell it. Empty if they do not.
@@ -115,7 +116,7 @@ fn wants_action(kind: &str) -> bool {
 }
 
 fn opens_as_json(text: &str) -> bool {
-    text.starts_with('{') || text.starts_with(FENCE)
+    text.starts_with(['{', '[']) || text.starts_with(FENCE)
 }
 
 /// The inside of a code fence that opens the text or one of its lines. JSON has no line that begins like one.

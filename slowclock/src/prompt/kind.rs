@@ -47,7 +47,7 @@ impl Kind {
         }
     }
 
-    /// The kind to give [`Prompt::fit`](super::Prompt::fit) for the call that writes this answer.
+    /// The kind of the call that writes this answer.
     pub fn behind(context: &Context, answer: &str) -> Self {
         let offered = Self::offered(context);
         Self::of(answer).filter(|kind| offered.contains(kind)).unwrap_or(offered[0])
@@ -82,31 +82,19 @@ impl Kind {
         })
     }
 
-    /// Reads the routing call's answer.
-    pub fn picked(answer: &str) -> Option<Self> {
-        let answer = crate::answer::json(answer).ok()?;
-        Self::ALL.into_iter().find(|kind| kind.words().iter().any(|word| answer == *word))
-    }
-
-    /// The only one of `kinds` that a routing call's unfinished answer can lead to.
-    pub fn begun(answer: &str, kinds: &[Self]) -> Option<Self> {
-        let start = answer.trim_start().strip_prefix('"')?;
-        let mut fitting = kinds.iter().filter(|kind| kind.words().iter().any(|word| word.starts_with(start)));
-        fitting.next().filter(|_| fitting.next().is_none()).copied()
-    }
-
-    /// What the routing call says to pick it. A small model finds the request's own verb more easily than a general one.
+    /// What the routing call says to pick it. A small model finds the request's own verb more easily than a general one,
+    /// and a vague word draws every request that it is unsure of. The last stands for the kind as a whole.
     pub fn words(self) -> &'static [&'static str] {
         match self {
-            Self::Create => &["create"],
-            Self::Change => &["rename", "move", "archive", "topic", "slowmode", "change"],
-            Self::Access => &["access"],
+            Self::Create => &["add", "category", "create"],
+            Self::Change => &["rename", "move", "sort", "archive", "topic", "slowmode", "change"],
+            Self::Access => &["lock", "permissions"],
             Self::Delete => &["delete"],
-            Self::Post => &["event", "post"],
-            Self::Schedule => &["schedule"],
+            Self::Post => &["event", "poll", "post"],
+            Self::Schedule => &["remind", "schedule"],
             Self::Task => &["task"],
             Self::Feedback => &["feedback"],
-            Self::Talk => &["talk"],
+            Self::Talk => &["nothing", "question"],
             Self::Tool => &["tool"],
         }
     }

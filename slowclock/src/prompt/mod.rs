@@ -4,6 +4,7 @@ mod background;
 mod kind;
 mod known;
 mod lessons;
+mod pick;
 mod route;
 mod schema;
 #[cfg(test)]
@@ -21,6 +22,7 @@ pub use kind::Kind;
 pub use known::Literals;
 use known::{Handles, Map, Place, is_detailed};
 use lessons::Cues;
+pub use pick::Pick;
 use text::{clip, estimate_tokens, lines, strip_control_tokens};
 
 /// What a chat template adds to each message.
@@ -51,7 +53,13 @@ pub struct Prompt {
 
 impl Prompt {
     /// The call that writes the answer. It keeps as many of the first items as leave room for one.
-    pub fn fit(context: &Context, kind: Kind, context_tokens: u32, max_tokens: u32) -> Result<Self, Failure> {
+    pub fn fit(
+        context: &Context,
+        pick: impl Into<Pick>,
+        context_tokens: u32,
+        max_tokens: u32,
+    ) -> Result<Self, Failure> {
+        let pick @ Pick { kind, .. } = pick.into();
         let literals = Literals::of(context);
         let map = |kept: usize| {
             let mut map = Map::of(context, kept, &literals);
@@ -65,14 +73,14 @@ impl Prompt {
         let room = (context_tokens - max_tokens.min(context_tokens / 4)) as usize;
         // The start of a long file is worth more than none of it, and leaves room for the items after it.
         let outside = context.items.iter().filter(|item| matches!(item.kind, Some(item::Kind::Outside(_)))).count();
-        let bare = tokens(&messages(context, kind, &literals, &map(0), 0));
+        let bare = tokens(&messages(context, pick, &literals, &map(0), 0));
         let outside_tokens = room.saturating_sub(bare) / 2 / outside.max(1);
-        let size = |kept: usize| tokens(&messages(context, kind, &literals, &map(kept), outside_tokens));
+        let size = |kept: usize| tokens(&messages(context, pick, &literals, &map(kept), outside_tokens));
         let counts: Vec<_> = (0..=context.items.len()).collect();
         let kept = counts.partition_point(|&kept| size(kept) <= room).checked_sub(1).ok_or_else(too_long)?;
 
         let map = map(kept);
-        let messages = messages(context, kind, &literals, &map, outside_tokens);
+        let messages = messages(context, pick, &literals, &map, outside_tokens);
         Ok(Self {
             schema: schema::schema(context, kind, &literals, &map),
             max_tokens: max_tokens.min(context_tokens.saturating_sub(tokens(&messages) as u32)),
@@ -108,9 +116,9 @@ fn tokens(messages: &[Message]) -> usize {
     messages.iter().map(|message| estimate_tokens(&message.content) + TEMPLATE_TOKENS).sum()
 }
 
-fn messages(context: &Context, kind: Kind, literals: &Literals, map: &Map, outside_tokens: usize) -> Vec<Message> {
-    let cues = Cues { text: &context.text, literals, map };
-    let (kind, extras) = lessons::extras(kind, &cues);
+fn messages(context: &Context, pick: Pick, literals: &Literals, map: &Map, outside_tokens: usize) -> Vec<Message> {
+    let cues = Cues { text: &context.text, word: pick.word, literals, map };
+    let (kind, extras) = lessons::extras(pick.kind, &cues);
     let (mut overview, listing) = listing(context, kind, &cues);
     let early = if kind == Kind::Create { std::mem::take(&mut overview) } else { Vec::new() };
     let mut server = [overview, listing, lessons::hints(context, kind, &cues)].concat();

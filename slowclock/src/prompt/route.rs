@@ -4,8 +4,8 @@ use isosceles_proto::{Context, Failure, Surface};
 use serde_json::json;
 
 use super::known::{Literals, Map};
-use super::lessons::route::{EXAMPLES, EXTRAS, SYSTEM, WITH_NOTES, WITH_TOOLS};
-use super::lessons::{Cues, choose};
+use super::lessons::Cues;
+use super::lessons::route::{SYSTEM, examples};
 use super::text::lines;
 use super::{Kind, Prompt, exists, labelled, request, schema, teach, tokens, too_long};
 
@@ -25,14 +25,8 @@ impl Prompt {
             (context.surface() == Surface::Scaffold && exists.is_none()).then(|| "Command: /scaffold".to_owned());
         let found = [exists, new, command].into_iter().flatten();
         let notes = lines(map.background.outline().into_iter().chain(found).collect());
-        let may_call = !map.background.tools.is_empty() && !map.background.has_tool_result();
-        let examples = EXAMPLES
-            .iter()
-            .chain(map.background.topic().map(|_| &WITH_NOTES))
-            .chain(WITH_TOOLS.iter().filter(|_| may_call))
-            .copied()
-            .chain(choose(EXTRAS, &Cues { text: &context.text, literals: &literals, map: &map }));
-        let examples = examples.map(|(request, word)| (request, json!(word).to_string()));
+        let examples = examples(&Cues { text: &context.text, word: "", literals: &literals, map: &map });
+        let examples = examples.into_iter().map(|(request, word)| (request, json!(word).to_string()));
         let messages = teach(SYSTEM.to_owned(), examples, notes + &request(context));
         let left = context_tokens.saturating_sub(tokens(&messages) as u32);
         if left == 0 {

@@ -30,19 +30,19 @@ Never work out a date. Copy the request's own words, without its time."#,
 
 pub const SCHEDULE_EXTRAS: &[Extra] = &[
     (
+        |it| it.is_recurring() || (it.uses(&["every", "each"]) && !it.has_ordinal()),
+        (
+            "Request: Sundays at 8:15, unlock the arcade",
+            r#"{"when":{"every":"sunday","at":"08:15"},"direct":"unlock the arcade"}"#,
+        ),
+    ),
+    (
         |it| it.has_ordinal(),
         ("Request: on the 20th, remind me to pay the vet", r#"{"when":{"on":20},"remind":"pay the vet"}"#),
     ),
     (
         |it| it.has_ordinal() && it.uses(&["every", "each", "monthly"]),
         ("Request: each 5th of the month, remind me of the rent", r#"{"when":{"every":5},"remind":"the rent"}"#),
-    ),
-    (
-        |it| it.is_recurring(),
-        (
-            "Request: Sundays at 8:15, unlock the arcade",
-            r#"{"when":{"every":"sunday","at":"08:15"},"direct":"unlock the arcade"}"#,
-        ),
     ),
 ];
 

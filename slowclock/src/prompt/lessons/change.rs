@@ -24,57 +24,65 @@ recolor (a role), to"#,
         ),
         (
             "Exists: channel apes in Zoo\nRequest: put apes last in Zoo",
-            r#"{"steps":[{"reorder":"channels","in":"Zoo","last":["apes"]}]}"#,
+            r#"[{"reorder":"channels","in":"Zoo","last":["apes"]}]"#,
         ),
-        ("Exists: channel chat\nRequest: slow chat to 5 minutes", r#"{"steps":[{"slowmode":"chat","minutes":5}]}"#),
-        (
-            "Exists: category Barn\nRequest: Barn is now Stable",
-            r#"{"steps":[{"rename":{"category":"Barn"},"to":"Stable"}]}"#,
-        ),
+        ("Exists: channel chat\nRequest: slow chat to 5 minutes", r#"[{"slowmode":"chat","minutes":5}]"#),
+        ("Exists: category Barn\nRequest: Barn is now Stable", r#"[{"rename":{"category":"Barn"},"to":"Stable"}]"#),
         (
             "Exists: category Cellar, channel cider, channel stew\nRequest: move #cider to Cellar and archive #stew",
-            r#"{"steps":[{"move":"cider","to":"Cellar"},{"archive":"stew"}]}"#,
+            r#"[{"move":"cider","to":"Cellar"},{"archive":"stew"}]"#,
         ),
-        (
-            "Exists: channel quests\nRequest: rename #quests to missions",
-            r#"{"steps":[{"rename":"quests","to":"missions"}]}"#,
-        ),
+        ("Exists: channel quests\nRequest: rename #quests to missions", r#"[{"rename":"quests","to":"missions"}]"#),
     ],
 };
 
 /// The routing call can take this for a lock or a delete, and each kind can answer with any step.
 pub const ARCHIVE: Extra = (
     |it| it.uses(&["archive"]),
-    ("Exists: channel sleds\nRequest: winter is over, so archive #sleds", r#"{"steps":[{"archive":"sleds"}]}"#),
+    ("Exists: channel sleds\nRequest: winter is over, so archive #sleds", r#"[{"archive":"sleds"}]"#),
 );
 
 pub const EXTRAS: &[Extra] = &[
     (
+        |it| it.uses(&["sort"]),
+        (
+            "Exists: channel apes in Zoo, channel owls in Zoo, channel yaks in Zoo\nRequest: in Zoo, owls, then yaks, then apes",
+            r#"[{"reorder":"channels","in":"Zoo","first":["owls","yaks","apes"]}]"#,
+        ),
+    ),
+    (
         |it| it.map.holdings().next().is_some(),
         (
             "Exists: channel chat in Rowing\nRequest: call Rowing's chat oars",
-            r#"{"steps":[{"rename":{"channel":"chat","in":"Rowing"},"to":"oars"}]}"#,
+            r#"[{"rename":{"channel":"chat","in":"Rowing"},"to":"oars"}]"#,
         ),
     ),
     (
         |it| it.uses(&["move"]) && !it.map.named.categories.is_empty(),
         (
             "Exists: category Cellar, channel cider\nRequest: move #cider down to Cellar, and keep all else as it is",
-            r#"{"steps":[{"move":"cider","to":"Cellar"}]}"#,
+            r#"[{"move":"cider","to":"Cellar"}]"#,
         ),
     ),
     (
         |it| it.uses(&["slowmode"]),
         (
             "Exists: channel chat in Rowing\nRequest: Rowing's chat is too fast, give it a slowmode of 15s",
-            r#"{"steps":[{"slowmode":{"channel":"chat","in":"Rowing"},"seconds":15}]}"#,
+            r#"[{"slowmode":{"channel":"chat","in":"Rowing"},"seconds":15}]"#,
+        ),
+    ),
+    (
+        |it| it.has_topics(),
+        (
+            "Exists: channel porch\nRequest: the blurb of #porch is stale, it should say: No dogs",
+            r#"[{"topic":"porch","text":"No dogs"}]"#,
         ),
     ),
     (
         |it| it.uses(&["prefix", "suffix"]) && it.names_nothing() && !it.uses(&["add", "give"]),
         (
             "Request: no channel should have the tmp- prefix",
-            r#"{"steps":[{"rename":{"all":"channels"},"replace":"tmp-","with":""}]}"#,
+            r#"[{"rename":{"all":"channels"},"replace":"tmp-","with":""}]"#,
         ),
     ),
     ARCHIVE,
@@ -82,7 +90,7 @@ pub const EXTRAS: &[Extra] = &[
         |it| it.uses(&["sort"]),
         (
             "Exists: category Barn, role Barn\nRequest: sort Barn by name",
-            r#"{"steps":[{"reorder":"channels","in":"Barn","alphabetical":true}]}"#,
+            r#"[{"reorder":"channels","in":"Barn","alphabetical":true}]"#,
         ),
     ),
 ];
@@ -98,21 +106,22 @@ take (a role), from"#,
         OTHER_STEPS,
     ],
     examples: &[
-        (
-            "Exists: role Baker\nRequest: make me and @person1 Bakers",
-            r#"{"steps":[{"give":"Baker","to":["me","@person1"]}]}"#,
-        ),
+        ("Exists: role Baker\nRequest: make me and @person1 Bakers", r#"[{"give":"Baker","to":["me","@person1"]}]"#),
         (
             "Exists: category Zoo\nRequest: make all of Zoo read-only",
-            r#"{"steps":[{"access":{"all_in":"Zoo"},"mode":"read_only"}]}"#,
+            r#"[{"access":{"all_in":"Zoo"},"mode":"read_only"}]"#,
         ),
         (
             "Exists: channel chat in Rowing, channel pier\nRequest: lock Rowing's chat and #pier",
-            r#"{"steps":[{"access":[{"channel":"chat","in":"Rowing"},"pier"],"mode":"lock"}]}"#,
+            r#"[{"access":[{"channel":"chat","in":"Rowing"},"pier"],"mode":"lock"}]"#,
+        ),
+        (
+            "Exists: channel pier, role Baker\nRequest: Bakers have no business in #pier any more",
+            r#"[{"access":"pier","mode":"bar","who":["Baker"]}]"#,
         ),
         (
             "Exists: channel vault, role Clerk\nRequest: Clerk should also see #vault",
-            r#"{"steps":[{"access":"vault","mode":"admit","who":["Clerk"]}]}"#,
+            r#"[{"access":"vault","mode":"admit","who":["Clerk"]}]"#,
         ),
     ],
 };
@@ -127,18 +136,15 @@ delete T, with_channels?",
     examples: &[
         (
             "Exists: category Fair\nRequest: delete Fair along with its channels",
-            r#"{"steps":[{"delete":{"category":"Fair"},"with_channels":true}]}"#,
+            r#"[{"delete":{"category":"Fair"},"with_channels":true}]"#,
         ),
         (
             "Exists: category Office, channel fax\nRequest: #fax can go, and Office needs #budget",
-            r##"{"steps":[{"delete":"fax"},{"in":"Office","channels":["#budget"]}]}"##,
+            r##"[{"delete":"fax"},{"in":"Office","channels":["#budget"]}]"##,
         ),
-        ("Exists: role Jester\nRequest: remove the Jester role", r#"{"steps":[{"delete":{"role":"Jester"}}]}"#),
-        (
-            "Exists: channel quay, channel pier\nRequest: drop quay and pier",
-            r#"{"steps":[{"delete":["quay","pier"]}]}"#,
-        ),
-        ("Exists: channel leftovers\nRequest: delete #leftovers", r#"{"steps":[{"delete":"leftovers"}]}"#),
+        ("Exists: role Jester\nRequest: remove the Jester role", r#"[{"delete":{"role":"Jester"}}]"#),
+        ("Exists: channel quay, channel pier\nRequest: drop quay and pier", r#"[{"delete":["quay","pier"]}]"#),
+        ("Exists: channel leftovers\nRequest: delete #leftovers", r#"[{"delete":"leftovers"}]"#),
     ],
 };
 

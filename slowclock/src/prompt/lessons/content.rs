@@ -18,23 +18,23 @@ text is a few sentences of your own, {"quote":number}, or {"rest":first words} f
     examples: &[
         (
             "Exists: channel Porch\nRequest: a Quiz event in Porch, 3 May 2031 at 7pm UTC",
-            r#"{"steps":[{"event":"Quiz","in":"Porch","start":"2031-05-03T19:00Z"}]}"#,
+            r#"[{"event":"Quiz","in":"Porch","start":"2031-05-03T19:00Z"}]"#,
         ),
         (
             "Exists: channel ferry\nRequest: write an embed for #ferry on the hourly boats",
-            r#"{"steps":[{"embed":"ferry","title":"Timetable","text":"Boats leave every hour."}]}"#,
+            r#"[{"embed":"ferry","title":"Timetable","text":"Boats leave every hour."}]"#,
         ),
         (
             "Exists: channel outings\nRequest: ask #outings to vote: lake or forest?",
-            r#"{"steps":[{"poll":"outings","question":"Lake or forest?","answers":["Lake","Forest"]}]}"#,
+            r#"[{"poll":"outings","question":"Lake or forest?","answers":["Lake","Forest"]}]"#,
         ),
         (
             "Exists: channel porch\nRequest: tell #porch: The gate is fixed, thanks for waiting",
-            r#"{"steps":[{"post":"porch","text":{"rest":"The gate"}}]}"#,
+            r#"[{"post":"porch","text":{"rest":"The gate"}}]"#,
         ),
         (
             "Exists: channel depot\nQuote 1: Doors open at six\nRequest: post \"Doors open at six\" in #depot",
-            r#"{"steps":[{"post":"depot","text":{"quote":1}}]}"#,
+            r#"[{"post":"depot","text":{"quote":1}}]"#,
         ),
     ],
 };

@@ -16,28 +16,25 @@ Copy names exactly. Add and skip nothing."#,
     examples: &[
         (
             "Exists: category Office, role Chief\nRequest: a Clerk role, and budget in Office, only for them and Chief",
-            r#"{"steps":[{"role":"Clerk"},{"in":"Office","channels":[{"name":"budget","private":[{"role":"Clerk"},"Chief"]}]}]}"#,
+            r#"[{"role":"Clerk"},{"in":"Office","channels":[{"name":"budget","private":[{"role":"Clerk"},"Chief"]}]}]"#,
         ),
         (
             "Request: Owls and Foxes each get day-1 to day-8",
-            r#"{"steps":[{"for_each":["Owls","Foxes"],"steps":[{"category":"{name}","channels":["day-{1..8}"]}]}]}"#,
+            r#"[{"for_each":["Owls","Foxes"],"steps":[{"category":"{name}","channels":["day-{1..8}"]}]}]"#,
         ),
-        (
-            "Request: design a choir area",
-            r#"{"steps":[{"category":"Choir","channels":["news","scores","Rehearsal (voice)"]}]}"#,
-        ),
+        ("Request: design a choir area", r#"[{"category":"Choir","channels":["news","scores","Rehearsal (voice)"]}]"#),
         (
             "Request: 🍎 Orchard with plums (topic: Ripe), Yard with #hens and a voice channel Shed",
-            r##"{"steps":[{"category":"🍎 Orchard","channels":[{"name":"plums","topic":"Ripe"}]},{"category":"Yard","channels":["#hens","Shed (voice)"]}]}"##,
+            r##"[{"category":"🍎 Orchard","channels":[{"name":"plums","topic":"Ripe"}]},{"category":"Yard","channels":["#hens","Shed (voice)"]}]"##,
         ),
         (
             "Exists: category Kitchen\nRequest: put #waffles and #tea in Kitchen",
-            r##"{"steps":[{"in":"Kitchen","channels":["#waffles","#tea"]}]}"##,
+            r##"[{"in":"Kitchen","channels":["#waffles","#tea"]}]"##,
         ),
-        ("Request: I want #sketches", r##"{"steps":[{"category":null,"channels":["#sketches"]}]}"##),
+        ("Request: I want #sketches", r##"[{"category":null,"channels":["#sketches"]}]"##),
         (
             "Exists: channel rides\nRequest: a festival area for Moonrise with #lineup, #rides, #festival, #lost-found",
-            r##"{"steps":[{"category":"Moonrise","channels":["#lineup","#rides","#festival","#lost-found"]}]}"##,
+            r##"[{"category":"Moonrise","channels":["#lineup","#rides","#festival","#lost-found"]}]"##,
         ),
     ],
 };
@@ -53,21 +50,21 @@ pub const EXTRAS: &[Extra] = &[
         },
         (
             "Request: we need room to plan the village fete",
-            r#"{"steps":[{"category":"Village Fete","channels":["stalls","volunteers","raffle"]}]}"#,
+            r#"[{"category":"Village Fete","channels":["stalls","volunteers","raffle"]}]"#,
         ),
     ),
     (
         |it| it.map.named.categories.len() == 1 && !it.is_long(),
         (
             "In Kitchen: soups, bread\n\nExists: category Kitchen\nRequest: a forum called Recipe Swap for the kitchen",
-            r#"{"steps":[{"in":"Kitchen","channels":["Recipe Swap (forum)"]}]}"#,
+            r#"[{"in":"Kitchen","channels":["Recipe Swap (forum)"]}]"#,
         ),
     ),
     (
         |it| it.map.named.categories.len() > 1 && !it.is_long(),
         (
             "Exists: category Cellar, category Kitchen\nRequest: Cellar and Kitchen need a #stock and an #orders",
-            r##"{"steps":[{"in":"Cellar","channels":["#stock","#orders"]},{"in":"Kitchen","channels":["#stock","#orders"]}]}"##,
+            r##"[{"in":"Cellar","channels":["#stock","#orders"]},{"in":"Kitchen","channels":["#stock","#orders"]}]"##,
         ),
     ),
     // After short examples, a model stops at the first category of a long request.
@@ -77,56 +74,53 @@ pub const EXTRAS: &[Extra] = &[
             "Exists: category Cellar, category Office\nRequest: the farm is growing, so please add\nBarn\n- #goats\n- \
              notices (announcement channel)\n- a voice channel, Hayloft\nPond: #ducks #reeds\n#jam goes to Cellar, \
              #bills to Office\nand a 🐑 Shepherd role",
-            r##"{"steps":[{"category":"Barn","channels":["#goats","notices (announcement)","Hayloft (voice)"]},{"category":"Pond","channels":["#ducks","#reeds"]},{"in":"Cellar","channels":["#jam"]},{"in":"Office","channels":["#bills"]},{"role":"🐑 Shepherd"}]}"##,
+            r##"[{"category":"Barn","channels":["#goats","notices (announcement)","Hayloft (voice)"]},{"category":"Pond","channels":["#ducks","#reeds"]},{"in":"Cellar","channels":["#jam"]},{"in":"Office","channels":["#bills"]},{"role":"🐑 Shepherd"}]"##,
         ),
     ),
     (
         |it| it.text.contains(['├', '└']),
         (
             "Request: like this:\nFIELDS\n├─ wheat\n└─ barley\nMILL\n├─ flour\n└─ Loft (voice)\nSHOP\n└─ prices",
-            r#"{"steps":[{"category":"FIELDS","channels":["wheat","barley"]},{"category":"MILL","channels":["flour","Loft (voice)"]},{"category":"SHOP","channels":["prices"]}]}"#,
+            r#"[{"category":"FIELDS","channels":["wheat","barley"]},{"category":"MILL","channels":["flour","Loft (voice)"]},{"category":"SHOP","channels":["prices"]}]"#,
         ),
     ),
     (
         |it| it.is_long() && it.has_topics(),
         (
             "Request: with these topics\nOrchard\n- #plums: When to pick\n- #cider: Pressing days\n- #wasps: Nests, and what to do",
-            r##"{"steps":[{"category":"Orchard","channels":[{"name":"#plums","topic":"When to pick"},{"name":"#cider","topic":"Pressing days"},{"name":"#wasps","topic":"Nests, and what to do"}]}]}"##,
+            r##"[{"category":"Orchard","channels":[{"name":"#plums","topic":"When to pick"},{"name":"#cider","topic":"Pressing days"},{"name":"#wasps","topic":"Nests, and what to do"}]}]"##,
         ),
     ),
     (
         |it| it.has_series(),
         (
             "Request: a Course category with syllabus and unit-3 to unit-11",
-            r#"{"steps":[{"category":"Course","channels":["syllabus","unit-{3..11}"]}]}"#,
+            r#"[{"category":"Course","channels":["syllabus","unit-{3..11}"]}]"#,
         ),
     ),
     (
         |it| it.uses(&["each", "every", "per"]) && !it.has_privacy() && it.map.named.categories.is_empty(),
         (
             "Request: a category per choir (Altos, Tenors, Basses), each with #scores and a voice channel Practice",
-            r##"{"steps":[{"for_each":["Altos","Tenors","Basses"],"steps":[{"category":"{name}","channels":["#scores","Practice (voice)"]}]}]}"##,
+            r##"[{"for_each":["Altos","Tenors","Basses"],"steps":[{"category":"{name}","channels":["#scores","Practice (voice)"]}]}]"##,
         ),
     ),
     (
         |it| it.uses(&["role"]) && !it.has_privacy() && !it.is_long(),
-        (
-            "Request: add the roles 🐑 Shepherd and 🐝 Beekeeper",
-            r#"{"steps":[{"role":"🐑 Shepherd"},{"role":"🐝 Beekeeper"}]}"#,
-        ),
+        ("Request: add the roles 🐑 Shepherd and 🐝 Beekeeper", r#"[{"role":"🐑 Shepherd"},{"role":"🐝 Beekeeper"}]"#),
     ),
     (
         |it| it.has_privacy() && it.map.named.categories.is_empty(),
         (
             "Request: a Barn category with #goats that only a new Vet role sees, and a 🐑 Shepherd role too",
-            r##"{"steps":[{"role":"Vet"},{"role":"🐑 Shepherd"},{"category":"Barn","channels":["#goats"],"private":[{"role":"Vet"}]}]}"##,
+            r##"[{"role":"Vet"},{"role":"🐑 Shepherd"},{"category":"Barn","channels":["#goats"],"private":[{"role":"Vet"}]}]"##,
         ),
     ),
     (
         |it| it.has_privacy() && !it.map.named.categories.is_empty(),
         (
             "Exists: category Office, role Chief\nRequest: Office needs a private #wages, for chiefs and a new Clerk role",
-            r##"{"steps":[{"in":"Office","channels":[{"name":"#wages","private":["Chief",{"role":"Clerk"}]}]}]}"##,
+            r##"[{"in":"Office","channels":[{"name":"#wages","private":["Chief",{"role":"Clerk"}]}]}]"##,
         ),
     ),
     (
@@ -135,21 +129,21 @@ pub const EXTRAS: &[Extra] = &[
         },
         (
             "Exists: category Office, channel safe\nRequest: #keys for Office, hidden like #safe",
-            r##"{"steps":[{"in":"Office","channels":[{"name":"#keys","private":[{"like":"safe"}]}]}]}"##,
+            r##"[{"in":"Office","channels":[{"name":"#keys","private":[{"like":"safe"}]}]}]"##,
         ),
     ),
     (
         |it| it.has_privacy() && it.uses(&["each", "per", "own"]),
         (
             "Request: a Boats category with kayak and canoe, each seen only by its own new role, Kayak or Canoe",
-            r#"{"steps":[{"category":"Boats","channels":[{"name":"kayak","private":[{"role":"Kayak"}]},{"name":"canoe","private":[{"role":"Canoe"}]}]}]}"#,
+            r#"[{"category":"Boats","channels":[{"name":"kayak","private":[{"role":"Kayak"}]},{"name":"canoe","private":[{"role":"Canoe"}]}]}]"#,
         ),
     ),
     (
         |it| it.uses(&["embed"]),
         (
             "Request: add #ferry, with an embed on the hourly boats",
-            r##"{"steps":[{"category":null,"channels":["#ferry"]},{"embed":{"new":"ferry"},"title":"Timetable","text":"Boats leave every hour."}]}"##,
+            r##"[{"category":null,"channels":["#ferry"]},{"embed":{"new":"ferry"},"title":"Timetable","text":"Boats leave every hour."}]"##,
         ),
     ),
 ];

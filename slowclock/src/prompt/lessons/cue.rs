@@ -26,6 +26,8 @@ const MONTHS: [&str; 12] = [
 
 pub struct Cues<'a> {
     pub text: &'a str,
+    /// What the routing call said, if anything. It counts as one of the request's words.
+    pub word: &'a str,
     pub literals: &'a Literals<'a>,
     pub map: &'a Map<'a>,
 }
@@ -34,7 +36,7 @@ impl Cues<'_> {
     /// Any of these as a word, in the singular or plural, and not within a name such as `#off-topic`.
     pub fn uses(&self, terms: &[&str]) -> bool {
         let words = self.text.split(|c: char| !c.is_alphanumeric() && !"#-_".contains(c));
-        let mut forms = words.flat_map(|word| [word, word.strip_suffix(['s', 'S']).unwrap_or(word)]);
+        let mut forms = words.chain([self.word]).flat_map(|word| [word, word.strip_suffix(['s', 'S']).unwrap_or(word)]);
         forms.any(|word| terms.iter().any(|term| word.eq_ignore_ascii_case(term)))
     }
 

@@ -7,6 +7,9 @@ use serde_json::Value;
 use super::build::{any_of, color, defined, flag, list, matching, null, number, object, one_of, text};
 use super::refer::{Names, kind};
 
+/// What JSON writes with a backslash, as part of a pattern.
+const ESCAPED: &str = r#""\\\x00-\x1f"#;
+
 pub fn step(names: &Names) -> Value {
     let channels = |least| ("channels", list(defined("fresh"), least));
     any_of([
@@ -33,10 +36,10 @@ fn private() -> (&'static str, Value) {
 fn channel_name(names: &Names) -> Value {
     // Kept from the `#` that it meant to write, a model copies an example's names instead.
     if names.marked.is_empty() {
-        return text();
+        return matching(&format!("[^{ESCAPED}]+"));
     }
     let series: BTreeSet<_> = names.literals.channels.iter().filter_map(|name| series(name)).collect();
-    let unmarked = r##"[^#"\\\x00-\x1f][^"\\\x00-\x1f]*"##.to_owned();
+    let unmarked = format!("[^#{ESCAPED}][^{ESCAPED}]*");
     let kinds = ["", " (voice)", " (forum)", " (announcement)", " (stage)"];
     let marked: Vec<_> = names.marked.iter().flat_map(|name| kinds.map(|kind| format!("{name}{kind}"))).collect();
     any_of(one_of(&marked).into_iter().chain(series.into_iter().chain([unmarked]).map(|name| matching(&name))))

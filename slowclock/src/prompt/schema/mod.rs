@@ -37,7 +37,7 @@ pub fn schema(context: &Context, kind: Kind, literals: &Literals, map: &Map) -> 
     }
     let allowed = kind.response_types().iter().filter(|name| response_types(context).contains(name));
     let mut schema = any_of(allowed.flat_map(|&name| match name {
-        "plan" => vec![plan(&names)],
+        "plan" => vec![defined("steps"), plan(background)],
         "clarify" => vec![object([("question", text())], [("choices", list_within(text(), 2, CHOICES_MAX))])],
         "task" => vec![agenda::task(background)],
         "schedule" => agenda::schedule(background),
@@ -47,7 +47,7 @@ pub fn schema(context: &Context, kind: Kind, literals: &Literals, map: &Map) -> 
     }));
     // Each list of handles is written once, however many steps can use it.
     if kind.is_plan() {
-        let steps = [("create", create::step(&names)), ("content", content::step(&names))];
+        let steps = [("steps", steps(&names)), ("create", create::step(&names)), ("content", content::step(&names))];
         let definitions = names.definitions().into_iter().chain(steps).chain([("fresh", create::channel(&names))]);
         schema["$defs"] = definitions.collect();
     } else if kind == Kind::Schedule {
@@ -56,17 +56,19 @@ pub fn schema(context: &Context, kind: Kind, literals: &Literals, map: &Map) -> 
     schema
 }
 
-fn plan(names: &Names) -> Value {
-    let background = &names.map.background;
+fn steps(names: &Names) -> Value {
     let template = list(any_of([defined("create"), defined("content")]), 1);
     let for_each = object([("for_each", list(text(), 1)), ("steps", template)], []);
-    let step = any_of([defined("create"), change::step(names), defined("content"), for_each]);
+    list(any_of([defined("create"), change::step(names), defined("content"), for_each]), 1)
+}
+
+fn plan(background: &Background) -> Value {
     let optional = [
         background.has_proposed().then(|| ("replaces", flag())),
         one_of(&background.task_handles()).map(|task| ("task", task)),
         sources(background),
     ];
-    object([("steps", list(step, 1))], optional.into_iter().flatten())
+    object([("steps", defined("steps"))], optional.into_iter().flatten())
 }
 
 fn sources(background: &Background) -> Option<(&'static str, Value)> {
