@@ -19,6 +19,7 @@
 //! # slowclock's format
 //! `response_type` may be left out, except for `action`. An operator's schemas do leave it out.
 //! ```text
+//! [STEP, …]
 //! {"response_type":"plan","steps":[STEP, …],"replaces"?:true,"task"?:"task-3","sources"?:["a.md"]}
 //!                                                                              "create" is read as "steps"
 //! {"response_type":"clarify","question":"…","choices"?:["…","…"]}

@@ -89,6 +89,14 @@ fn the_routing_calls_word_picks_an_example_in_any_language() {
 }
 
 #[test]
+fn a_new_channel_has_a_name_whether_or_not_the_request_marks_one() {
+    for text in ["a place for gigs", "add #gigs"] {
+        let is_name = |name| is_valid(&context(text, 1), &json!([{"category": null, "channels": [name]}]));
+        assert_eq!(["gigs", "", "a\nb"].map(is_name), [true, false, false], "{text}");
+    }
+}
+
+#[test]
 fn a_request_that_points_back_is_shown_the_channel_of_the_one_before() {
     let turn = isosceles_proto::Turn { text: "is #room-0-3 quieter than #gone?".into(), ..Default::default() };
     let is_shown = |text| {
