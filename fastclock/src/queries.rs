@@ -60,11 +60,13 @@ impl Engine {
             }
             Query::Access(typed) => Box::new(move |server| Ok(card::access(server, &look_up(server, &typed)))),
             Query::Why(typed) => Box::new(move |server| {
-                let mut things = look_up(server, &typed);
-                if things.is_empty() {
-                    things = recall::deleted(&dir, &typed)?;
-                }
-                Ok(card::why(server, &things, &recall::concerning(&dir, guild, &things)?))
+                let present = look_up(server, &typed);
+                let mut things = present.clone();
+                things.extend(recall::deleted(&dir, &typed)?.into_iter().filter(|id| !present.contains(id)));
+                let mut stories = recall::concerning(&dir, guild, &things)?;
+                // What another server's directives deleted has no story here.
+                stories.retain(|story| present.contains(&story.thing) || !story.directives.is_empty());
+                Ok(card::why(server, &stories))
             }),
         };
         let server = server.clone();

@@ -6,6 +6,7 @@ use std::ops::ControlFlow;
 use std::path::Path;
 
 use fastclock_core::Directive;
+use fastclock_discord::card::Story;
 use fastclock_ledger::{Entry, Key, LedgerError, Reader, deletion};
 use isosceles_shared::event::{Event, Record};
 use isosceles_shared::{DirectiveId, GuildId, Name, ThingId};
@@ -15,26 +16,49 @@ const DIRECTIVES_MAX: usize = 10;
 /// A server's newest directives.
 pub fn newest(dir: &Path, guild: GuildId) -> Result<Vec<Directive>, LedgerError> {
     let accepts = |record: &Record| matches!(record.event, Event::Accepted { guild: theirs, .. } if theirs == guild);
-    replay(dir, &leads(Reader::open(dir)?.about([Key::server(guild)]), &[r#""event":"accepted""#.to_owned()], accepts)?)
+    replay(
+        dir,
+        &leads(
+            Reader::open(dir)?.about([Key::server(guild)]),
+            &[r#""event":"accepted""#.to_owned()],
+            accepts,
+            DIRECTIVES_MAX,
+        )?,
+    )
 }
 
-/// A server's newest directives that made or changed any of `things`.
-pub fn concerning(dir: &Path, guild: GuildId, things: &[ThingId]) -> Result<Vec<Directive>, LedgerError> {
-    let concerns = |record: &Record| fastclock_ledger::things(&record.event).iter().any(|id| things.contains(id));
+/// For each of `things`, a server's newest directives that made or changed it.
+pub fn concerning(dir: &Path, guild: GuildId, things: &[ThingId]) -> Result<Vec<Story>, LedgerError> {
+    let mut found: Vec<_> = things.iter().map(|thing| (*thing, Vec::new())).collect();
+    let adds_to_one = |record: &Record| {
+        let (touched, Some(id)) = (fastclock_ledger::things(&record.event), record.directive) else { return false };
+        let open = found.iter_mut().filter(|(thing, ids)| touched.contains(thing) && ids.len() < DIRECTIVES_MAX);
+        open.filter(|(_, ids)| !ids.contains(&id)).map(|(_, ids)| ids.push(id)).count() > 0
+    };
     let reader = Reader::open(dir)?.about(things.iter().copied().map(Key::thing));
     let needles: Vec<_> = things.iter().map(|id| format!("\"{id}\"")).collect();
-    let mut directives = replay(dir, &leads(reader, &needles, concerns)?)?;
-    directives.retain(|directive| directive.guild == guild);
-    Ok(directives)
+    let directives = replay(dir, &leads(reader, &needles, adds_to_one, DIRECTIVES_MAX * things.len())?)?;
+    let story = |(thing, ids): (ThingId, Vec<DirectiveId>)| {
+        let its = directives.iter().filter(|directive| directive.guild == guild && ids.contains(&directive.id));
+        Story { thing, directives: its.cloned().collect() }
+    };
+    Ok(found.into_iter().map(story).collect())
 }
 
-/// The channels and roles of that name that the agent has deleted.
+/// The channels and roles of that name that the agent has deleted, on any server.
 pub fn deleted(dir: &Path, typed: &str) -> Result<Vec<ThingId>, LedgerError> {
     let (wanted, mut things) = (Name::new(typed.trim().trim_start_matches(['#', '@'])), Vec::new());
     let deletes_it = |record: &Record| {
-        deletion(&record.event).filter(|(_, name)| name.answers_to(&wanted)).map(|(id, _)| things.push(id)).is_some()
+        let found = deletion(&record.event).filter(|(id, name)| name.answers_to(&wanted) && !things.contains(id));
+        found.map(|(id, _)| things.push(id)).is_some()
     };
-    leads(Reader::open(dir)?.about([Key::deleted(&wanted)]), &[r#""action":"delete_"#.to_owned()], deletes_it)?;
+    let action = match typed.trim().chars().next() {
+        Some('#') => "delete_channel",
+        Some('@') => "delete_role",
+        _ => "delete_",
+    };
+    let reader = Reader::open(dir)?.about([Key::deleted(&wanted)]);
+    leads(reader, &[format!(r#""action":"{action}"#)], deletes_it, DIRECTIVES_MAX)?;
     Ok(things)
 }
 
@@ -43,6 +67,7 @@ fn leads(
     reader: Reader,
     needles: &[String],
     mut test: impl FnMut(&Record) -> bool,
+    most: usize,
 ) -> Result<Vec<DirectiveId>, LedgerError> {
     let (finders, mut found) = (needles.iter().map(memchr::memmem::Finder::new).collect::<Vec<_>>(), Vec::new());
     reader.backwards(|_, line| {
@@ -54,11 +79,7 @@ fn leads(
                 .and_then(|entry| entry.record.directive)
                 .filter(|id| !found.contains(id)),
         );
-        if found.len() < DIRECTIVES_MAX && !finders.is_empty() {
-            ControlFlow::Continue(())
-        } else {
-            ControlFlow::Break(())
-        }
+        if found.len() < most && !finders.is_empty() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
     })?;
     Ok(found)
 }

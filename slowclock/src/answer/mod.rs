@@ -116,7 +116,7 @@ fn wants_action(kind: &str) -> bool {
 }
 
 fn opens_as_json(text: &str) -> bool {
-    text.starts_with(['{', '[']) || text.starts_with(FENCE)
+    text.strip_prefix('[').unwrap_or(text).trim_start().starts_with('{') || text.starts_with(FENCE)
 }
 
 /// The inside of a code fence that opens the text or one of its lines. JSON has no line that begins like one.

@@ -59,7 +59,17 @@ impl Kind {
         let (offered, json) = (Self::offered(context), crate::answer::json(answer).ok()?);
         let is_picked = offered.len() > 1 && crate::answer::response_type(&json) != "clarify";
         let words = Self::of(answer).filter(|kind| is_picked && offered.contains(kind))?.words();
-        words.iter().find(|word| first_step(&json).get(word).is_some()).or(words.last()).copied()
+        let step = first_step(&json);
+        let fits = |word: &&&str| match **word {
+            "add" => step.get("in").is_some(),
+            // It is there for a model that says it unbidden.
+            "category" => false,
+            "sort" => step.get("reorder").is_some(),
+            "lock" => step["mode"] == "lock",
+            "remind" => json.get("remind").is_some(),
+            key => step.get(key).is_some(),
+        };
+        words.iter().find(fits).or(words.last()).copied()
     }
 
     /// The kind whose prompt teaches this answer. For a plan, that is the kind of its first step. Several kinds can ask a

@@ -23,7 +23,7 @@ fn undoing_a_creation_asks_first_deletes_only_what_it_made_and_can_be_undone() {
     desk.press("Approve");
     assert!(desk.channel("gigs")["id"] == twin && desk.categories("Band") == [["theirs"]]);
 
-    assert_says(&desk.press("Undo"), &["Done\n", "Made anew, "]);
+    assert_says(&desk.press("Undo"), &["Done\n", "made anew"]);
     assert_eq!(desk.tree(), built);
     assert!(!desk.member_ever_saw("money"));
     audit::check(&desk);
@@ -112,6 +112,26 @@ fn why_tells_namesakes_apart_and_history_puts_nothing_in_the_future() {
     assert_says(old, &["#general in Company\n", "neither made nor changed it"]);
     assert_says(new, &["a Band wing", "create #general"]);
     assert_omits(&desk.say("operator", "/history").text(), &["· in "]);
+}
+
+#[test]
+fn why_gives_each_namesake_its_own_story_also_once_it_is_deleted() {
+    let desk = Desk::new();
+    assert_omits(&desk.say("operator", "/history").text(), &["/undo"]);
+    let wing = |name| json!({"category": name, "channels": ["gigs"]});
+    desk.tell("/scaffold Band and Choir with #gigs", json!([wing("Band"), wing("Choir")]));
+    let made = desk.events("accepted").pop().unwrap()["directive"].clone();
+    desk.tell("/scaffold a role gigs", json!([{"role": "gigs"}]));
+    for seconds in 1..=10 {
+        let slow = json!([{"slowmode": {"channel": "gigs", "in": "Band"}, "seconds": seconds}]);
+        desk.tell(&format!("/scaffold slow #gigs in Band to {seconds}"), slow);
+    }
+    assert_says(&desk.say("operator", "/why gigs").text(), &["to 10", "create role gigs"]);
+    assert_says(&desk.say("operator", &format!("/undo {made}")).text(), &["#gigs in Band", "#gigs in Choir"]);
+    desk.press("Approve");
+    let why = desk.say("operator", "/why gigs").text();
+    assert_says(&why, &["role gigs\n", "#gigs in Band, deleted", "#gigs in Choir, deleted"]);
+    assert_omits(&desk.say("operator", "/why @gigs").text(), &["delete"]);
 }
 
 #[test]

@@ -58,7 +58,7 @@ async fn the_routing_call_ends_after_two_tokens_unless_they_leave_the_kind_open(
         false => model::route("question"),
     };
     let model = Model::routed(route, |_| model::converse("Hello."));
-    answers(&model, [r#""tas"#, r#""ta"#, r#"""#, "Well"].map(|start| chat(start, [section()]))).await;
+    answers(&model, [r#""tas"#, r#""t"#, r#"""#, "Well"].map(|start| chat(start, [section()]))).await;
     let asked: Vec<_> = model.calls().iter().map(|call| call.schema()["anyOf"][0]["required"][0].clone()).collect();
     assert_eq!(asked, ["changes", "reply", "reply", "reply"]);
 }

@@ -184,7 +184,11 @@ impl Draft<'_> {
     fn due(&mut self, typed: &str) -> Option<Millis> {
         // A day without a time is due at its end.
         let (now, zone) = (self.given.now, self.desk().zone.clone());
-        let why = match When::parse(&format!("{typed} 23:59"), now, &zone).or_else(|_| When::parse(typed, now, &zone)) {
+        let when = match When::parse(&format!("{typed} 23:59"), now, &zone) {
+            Err(WhenError::Unreadable(_)) => When::parse(typed, now, &zone),
+            read => read,
+        };
+        let why = match when {
             Ok(When::Once { at }) => return Some(at),
             Err(error @ WhenError::Past(_)) => error.to_string(),
             Err(WhenError::Unreadable(typed)) => format!(
@@ -249,11 +253,15 @@ impl Draft<'_> {
     /// It is no fault, since the run may be what makes the channel. Else it would come to light only at the first run.
     fn note_unknown_channels(&mut self, job: &str) {
         let server = self.given.server;
-        for literal in Words::read(job, server).literals {
+        let words = Words::read(job, server);
+        for literal in &words.literals {
             let literal::Kind::Channel(name) = literal else { continue };
+            // Such as a hashtag in a post, or "issue #12".
+            let is_prose =
+                name.parse::<u64>().is_ok() || words.quotes.iter().any(|it| it.contains(&format!("#{name}")));
             let wanted = Name::new(name);
-            if !server.channels.values().any(|it| it.name.answers_to(&wanted) && server.bot_sees(it)) {
-                let name = excerpt(wanted.text(), 60);
+            if !is_prose && !server.channels.values().any(|it| it.name.answers_to(&wanted) && server.bot_sees(it)) {
+                let name = excerpt(&name.to_lowercase(), 60);
                 self.note(format!("The bot sees no channel named #{name}. If a run needs it, create it before then."));
             }
         }

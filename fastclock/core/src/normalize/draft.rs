@@ -4,7 +4,7 @@
 use std::collections::BTreeMap;
 
 use isosceles_shared::desk::Desk;
-use isosceles_shared::step::{ChannelEdit, Edit, Placing, Reorder, RoleEdit};
+use isosceles_shared::step::{ChannelDeletion, ChannelEdit, Edit, Placing, Reorder, RoleEdit};
 use isosceles_shared::{
     Channel, ChannelId, Code, Kind, Name, Overwrites, Permissions, Reason, RoleId, Server, Step, StepNo, ThingId,
 };
@@ -320,9 +320,11 @@ impl<'a> Draft<'a> {
     fn delete_doomed_channels(&mut self) {
         let mut channels = std::mem::take(&mut self.doomed_channels);
         channels.sort_by_key(|id| self.stage.channels.get(id).map(|channel| channel.kind == Kind::Category));
-        for id in channels {
+        // Before any is gone, or the last of several namesakes would not say where it is.
+        let label = |id| Some((id, self.stage.label(self.stage.channels.get(&id)?)));
+        for (id, label) in channels.into_iter().filter_map(label).collect::<Vec<_>>() {
             let deletion = self.stage.channels.get(&id).map(|channel| channel_deletion(&self.stage, channel));
-            deletion.map(|deletion| self.push(Step::DeleteChannel(deletion)));
+            deletion.map(|deletion| self.push(Step::DeleteChannel(ChannelDeletion { label, ..deletion })));
         }
     }
 

@@ -193,9 +193,10 @@ impl Draft<'_> {
             Step::CreateChannel(channel) => channel.anew = true,
             _ => return self.reject(Code::UnknownAction, format!("The bot cannot make {label} again.")),
         }
-        self.note(format!(
-            "Made anew, {label} has none of its old messages or holders, and only the settings that the card lists."
-        ));
+        self.note(
+            "What is made anew has none of its old messages or holders, and only the settings that the card lists."
+                .into(),
+        );
         let id = self.create(step).pop()?;
         renewed.insert(old, id);
         Some(id)

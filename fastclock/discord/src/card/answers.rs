@@ -1,7 +1,7 @@
 //! The cards that answer a question: `/history`, `/why`, `/access`, `/approvals` and `/export`.
 
 use fastclock_core::{Directive, Done, Stage};
-use isosceles_shared::event::Outcome;
+use isosceles_shared::event::{Order, Outcome};
 use isosceles_shared::{Channel, ChannelId, Kind, Permissions, RoleId, Server, ThingId, counted};
 
 use super::directive::{quote, when};
@@ -52,45 +52,56 @@ pub fn history(server: &Server, directives: &[Directive]) -> Card {
         let lines = directives.iter().flat_map(|directive| {
             [heading(directive, &standing(directive)), quote(directive, server, LINE_LENGTH_MAX / 2)]
         });
-        lines
-            .chain([if directives.is_empty() {
-                "Nothing has been asked here yet."
-            } else {
-                "-# /undo with a number takes back that directive's changes."
-            }
-            .to_owned()])
-            .collect()
+        let can_be_undone = |it: &Directive| !it.done.is_empty() && !matches!(it.order, Order::Setup { .. });
+        let ending = match directives {
+            [] => Some("Nothing has been asked here yet."),
+            _ => directives
+                .iter()
+                .any(can_be_undone)
+                .then_some("-# /undo with a number takes back that directive's changes."),
+        };
+        lines.chain(ending.map(str::to_owned)).collect()
     })
 }
 
 pub const UNKNOWN_NAME: &str =
     "The bot knows nothing of that name. Pick it from Discord's # or @ list, or give its link or id.";
 
-/// `directives` are those that made or changed any of `things`, newest first.
-pub fn why(server: &Server, things: &[ThingId], directives: &[Directive]) -> Card {
-    listing("Why", |style| match things {
+/// A thing, and the directives that made or changed it, newest first.
+pub struct Story {
+    pub thing: ThingId,
+    pub directives: Vec<Directive>,
+}
+
+pub fn why(server: &Server, stories: &[Story]) -> Card {
+    listing("Why", |style| match stories {
         [] => vec![UNKNOWN_NAME.to_owned()],
-        [thing] => story(server, *thing, directives, style),
+        [story] => tell(server, story, style),
         namesakes => {
-            let headed = |thing: &ThingId| {
-                [vec![style.bold(&namesake(server, *thing))], story(server, *thing, directives, style)].concat()
-            };
+            let headed = |story| [vec![style.bold(&namesake(server, story))], tell(server, story, style)].concat();
             namesakes.iter().flat_map(headed).collect()
         }
     })
 }
 
-fn namesake(server: &Server, ThingId(id): ThingId) -> String {
-    let channel = server.channels.get(&ChannelId(id)).map(|channel| server.label(channel));
-    let role = || server.roles.get(&RoleId(id)).map(|role| format!("role {}", role.name.text()));
-    channel.or_else(role).unwrap_or_else(|| "One that is deleted".to_owned())
+fn namesake(server: &Server, Story { thing, directives }: &Story) -> String {
+    let channel = server.channels.get(&ChannelId(thing.0)).map(|channel| server.label(channel));
+    let role = || server.roles.get(&RoleId(thing.0)).map(|role| format!("role {}", role.name.text()));
+    let deleted = || {
+        let mut steps = directives.iter().flat_map(|directive| directive.done.iter().rev());
+        steps.find(|done| concerns(done, *thing)).map(|done| format!("{}, deleted", done.step.label()))
+    };
+    channel.or_else(role).or_else(deleted).unwrap_or_else(|| "A deleted one".to_owned())
 }
 
-fn story(server: &Server, thing: ThingId, directives: &[Directive], style: Style) -> Vec<String> {
+fn concerns(done: &Done, thing: ThingId) -> bool {
+    done.made == Some(thing) || done.step.targets().contains(&thing)
+}
+
+fn tell(server: &Server, Story { thing, directives }: &Story, style: Style) -> Vec<String> {
     let mut lines = Vec::new();
     for directive in directives {
-        let concerns = |done: &&Done| done.step.targets().iter().chain(&done.made).any(|id| *id == thing);
-        let steps: Vec<_> = directive.done.iter().filter(concerns).collect();
+        let steps: Vec<_> = directive.done.iter().filter(|done| concerns(done, *thing)).collect();
         for run in steps.chunk_by(|one, next| one.click == next.click) {
             let click = match run[0].click {
                 Some((user, approved)) => format!("{} by <@{user}>", if approved { "approved" } else { "applied" }),

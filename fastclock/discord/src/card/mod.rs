@@ -14,7 +14,7 @@ use fastclock_core::{Button, TalkButton, Verb};
 use isosceles_shared::{Reason, UserId};
 use serde_json::{Value, json};
 
-pub use self::answers::{UNKNOWN_NAME, access, approvals, export, history, why};
+pub use self::answers::{Story, UNKNOWN_NAME, access, approvals, export, history, why};
 pub use self::desk::{autonomy, schedules, task, tasks};
 pub use self::directive::directive;
 pub(crate) use self::directive::is_footer_of;

@@ -72,6 +72,9 @@ fn an_answer_tells_the_word_that_routes_to_it() {
         answers.map(|answer| Kind::word_for(&chat, answer)),
         [Some("move"), Some("change"), Some("question"), None]
     );
+    let plans =
+        [r#"[{"category":"a"}]"#, r#"[{"in":"a"}]"#, r#"[{"reorder":"roles"}]"#, r#"[{"access":"a","mode":"lock"}]"#];
+    assert_eq!(plans.map(|answer| Kind::word_for(&chat, answer)), ["create", "add", "sort", "lock"].map(Some));
     let unrouted = Context { surface: Surface::Post.into(), ..Context::default() };
     assert_eq!(Kind::word_for(&unrouted, r#"{"steps":[{"post":"a"}]}"#), None);
 }

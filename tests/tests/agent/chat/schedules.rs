@@ -53,13 +53,14 @@ fn a_schedule_from_chat_shows_its_runs_in_the_servers_zone_and_whether_they_need
 #[test]
 fn a_schedule_says_when_a_channel_is_not_there_and_a_due_date_is_not_told_to_repeat() {
     let desk = Desk::new();
-    let card = desk.order("/schedule when:every day do:sum up #general in #nowhere");
+    let card = desk.order("/schedule when:every day do:sum up #general and issue #12 in #nowhere as \"so #blessed\"");
     assert_says(&card, &["add schedule 1", "no channel named #nowhere"]);
-    assert_omits(&card, &["named #general"]);
+    assert_omits(&card, &["named #general", "named #12", "named #blessed"]);
     assert_omits(&desk.order("/schedule when:every day remind:make #nowhere"), &["no channel"]);
     let card = desk.order("/task title:Paint due:soonish");
     assert_says(&card, &["\"soonish\" is not a due date"]);
     assert_omits(&card, &["every"]);
+    assert_says(&desk.order("/task title:Paint due:2020-01-01"), &["2020-01-01 23:59"]);
 }
 
 #[test]
