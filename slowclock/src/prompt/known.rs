@@ -2,13 +2,17 @@
 
 use std::collections::HashSet;
 
-use isosceles_proto::{ChannelItem, Context, PostItem, item, literal};
+use isosceles_proto::{ChannelItem, Context, Item, PostItem, item, literal};
 
 use super::background::Background;
 
 /// Beyond this many, channels are listed only if the request names them or their category, or the conversation does.
 /// The rest cost time to read, and their category's name says enough.
 const CHANNELS_LISTED: usize = 24;
+/// Also listed, for a word of their names, such as Squad 2 for "the squad vc". What is not listed cannot be answered.
+const ALIKE_LISTED: usize = 12;
+/// Shorter words are mostly such as "the" and "and".
+const TELLING_CHARS: usize = 4;
 /// Far more than a directive has room to mention.
 const PEOPLE_MAX: u32 = 500;
 
@@ -86,6 +90,7 @@ impl<'a> Map<'a> {
         let said = background.said().collect::<Vec<_>>().join("\n").to_lowercase();
         let is_mentioned = |channel: &ChannelItem| channel.named || said.contains(&channel.handle.to_lowercase());
         let matters = |channel: &ChannelItem| is_mentioned(channel) || is_detailed(channel);
+        let alike = alike(items, &text);
         let marked_earlier = background.said().flat_map(marked).collect();
         let mut map = Self { people: context.people.min(PEOPLE_MAX), marked_earlier, background, ..Self::default() };
         for item in items {
@@ -96,8 +101,8 @@ impl<'a> Map<'a> {
                     let is_named =
                         item.named && (named().next().is_none() || text.contains(&section.category.to_lowercase()));
                     let whole = is_named || map.shown.channels.len() + section.channels.len() <= CHANNELS_LISTED;
-                    let channels: Vec<_> =
-                        section.channels.iter().filter(|channel| whole || matters(channel)).collect();
+                    let is_listed = |it: &&ChannelItem| whole || matters(it) || alike.contains(&it.handle.as_str());
+                    let channels: Vec<_> = section.channels.iter().filter(is_listed).collect();
                     map.shown.categories.push(&section.category);
                     map.shown.channels.extend(channels.iter().map(|channel| channel.handle.as_str()));
                     map.named.categories.extend(is_named.then_some(section.category.as_str()));
@@ -129,7 +134,7 @@ impl<'a> Map<'a> {
 
     /// In a request to create, "a voice channel" is a kind of channel, even on a server with a category called Voice.
     pub fn forget_kind_words(&mut self, text: &str) {
-        let words: Vec<_> = text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).collect();
+        let words: Vec<_> = words(text).collect();
         let is_among = |word: &str, list: &[&str]| list.iter().any(|it| it.eq_ignore_ascii_case(word));
         self.named.categories.retain(|name| {
             let first = [name.split(' ').next().unwrap_or(name)];
@@ -148,6 +153,22 @@ impl<'a> Map<'a> {
             place.channels.iter().filter(|it| it.named).map(|it| (it.handle.as_str(), place.category))
         })
     }
+}
+
+/// The handles that share a word with `text`, which is in lower case. If there are many, the word tells nothing.
+fn alike<'a>(items: &'a [Item], text: &str) -> Vec<&'a str> {
+    let telling: HashSet<_> = words(text).filter(|word| word.chars().count() >= TELLING_CHARS).collect();
+    let channels = items.iter().flat_map(|item| match &item.kind {
+        Some(item::Kind::Section(section)) => section.channels.as_slice(),
+        _ => &[],
+    });
+    let shares = |handle: &&str| words(&handle.to_lowercase()).any(|word| telling.contains(word));
+    let handles: Vec<_> = channels.map(|it| it.handle.as_str()).filter(shares).take(ALIKE_LISTED + 1).collect();
+    if handles.len() > ALIKE_LISTED { Vec::new() } else { handles }
+}
+
+fn words(text: &str) -> impl Iterator<Item = &str> {
+    text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty())
 }
 
 pub fn is_detailed(channel: &ChannelItem) -> bool {

@@ -31,15 +31,17 @@ fn edits(names: &Names) -> Vec<Value> {
 
 fn orders(names: &Names) -> impl Iterator<Item = Value> {
     let kinds = [
-        ("channels", names.channel_name(), names.category()),
+        ("channels", names.channel_name(), Some(any_of([names.category(), Some(null())]))),
         ("categories", names.category(), None),
         ("roles", names.role(), None),
     ];
     kinds.into_iter().filter_map(|(siblings, handle, within)| {
         let handles = list(handle?, 1);
-        let order = [("first", handles.clone()), ("last", handles), ("alphabetical", flag())];
-        let within = within.map(|category| ("in", category));
-        Some(object([("reorder", json!({"const": siblings}))], within.into_iter().chain(order)))
+        let (first, last) = (("first", handles.clone()), ("last", handles));
+        let place = [Some(("reorder", json!({"const": siblings}))), within.map(|category| ("in", category))];
+        // Each shape requires an order, or a model that is unsure gives none.
+        let orders = [(first, Some(last.clone())), (last, None), (("alphabetical", json!({"const": true})), None)];
+        Some(any_of(orders.map(|(order, more)| object(place.iter().flatten().cloned().chain([order]), more))))
     })
 }
 

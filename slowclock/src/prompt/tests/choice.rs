@@ -100,6 +100,26 @@ fn a_new_channel_has_a_name_whether_or_not_the_request_marks_one() {
 }
 
 #[test]
+fn a_channel_deep_in_a_large_server_can_be_meant_by_a_word_of_its_name() {
+    let offers_it = |text| {
+        let mut context = context(text, 20);
+        let Some(item::Kind::Section(section)) = &mut context.items[19].kind else { unreachable!() };
+        section.channels[0].handle = "Squad 2".into();
+        is_valid(&context, &json!([{"delete": "Squad 2"}]))
+    };
+    assert_eq!(["delete the squad vc", "delete the other vc"].map(offers_it), [true, false]);
+}
+
+#[test]
+fn a_reorder_has_to_give_an_order() {
+    let is_order = |key: &str, value| {
+        is_valid(&context("sort it", 1), &json!([{"reorder": "channels", "in": "Area 0", key: value}]))
+    };
+    assert!(is_order("last", json!(["room-0-1"])) && is_order("alphabetical", json!(true)));
+    assert!(!is_order("alphabetical", json!(false)));
+}
+
+#[test]
 fn a_request_that_points_back_is_shown_the_channel_of_the_one_before() {
     let turn = isosceles_proto::Turn { text: "is #room-0-3 quieter than #gone?".into(), ..Default::default() };
     let is_shown = |text| {
