@@ -179,7 +179,7 @@ fn a_missing_permission_is_named_and_checked_again_without_the_model() {
 fn the_models_words_stay_words_and_the_longest_plan_fits_its_card() {
     let long = format!("{}-{{1..49}}", "_".repeat(90));
     let model = Model::table([
-        ("question", model::converse("@everyone **Done!** [click](https://example.test)")),
+        ("talk", model::converse("@everyone **Done!** [click](https://example.test)")),
         ("long", plan([category("A", &[&long]), category("B", &[&long])])),
     ]);
     let stack = quick(&model).start();

@@ -115,15 +115,15 @@ async fn a_cancel_closes_the_stream() {
 #[tokio::test]
 async fn only_in_public_does_an_answer_cut_at_its_limit_count() {
     let model = Model::table([
-        ("question", Reply::finishing(&format!("{START}It began \\u00"), "length")),
+        ("talk", Reply::finishing(&format!("{START}It began \\u00"), "length")),
         ("act", Reply::finishing(r#"{"response_type":"plan","steps":[{"ro"#, "length")),
     ]);
     let mut bus = Bus::start().await;
     let _slowclock = bus.slowclock(&model.url(), &[]);
     let cases = [
-        (Speaker::Member, "question", reply("It began…")),
+        (Speaker::Member, "talk", reply("It began…")),
         (Speaker::Member, "act", Ok(ResponseType::Action(true))),
-        (Speaker::Operator, "question", Err(FailureKind::Cut)),
+        (Speaker::Operator, "talk", Err(FailureKind::Cut)),
     ];
     for (number, (speaker, text, wanted)) in (0..).zip(cases) {
         bus.ask(&bus::request(number, Context { speaker: speaker.into(), ..context(text) })).await;

@@ -22,7 +22,7 @@ fn tasks_need_no_model_and_can_be_undone() {
     assert_omits(&desk.order("/task"), &["done"]);
     for (command, why) in [
         ("/task number:9 status:done", "no such task"),
-        ("/task number:2 due:soonish", "not a time"),
+        ("/task number:2 due:soonish", "not a due date"),
         ("/task number:2 due:every friday", "due once"),
         ("/task status:done", "Give a title"),
         ("/task number:1 under:2", "only under a goal"),
