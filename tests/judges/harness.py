@@ -68,7 +68,7 @@ class ScriptedModel:
                 schema = json.loads(model.last_request)["response_format"]["json_schema"]["schema"]
                 if "enum" in schema:
                     # The routing call. slowclock reads the next answer whatever its type.
-                    content = json.dumps("question")
+                    content = json.dumps("talk")
                 else:
                     content = json.dumps(model.answers.pop(0) if model.answers else plan)
                 choice = {"message": {"role": "assistant", "content": content}, "finish_reason": "stop"}

@@ -372,7 +372,7 @@ async fn complete(State(shared): State<Arc<Shared>>, Json(body): Json<Value>) ->
 
 /// Only the prompt for `tool` has the tools' schemas, and that for `talk` has all the rest.
 fn unseen_route(call: &Call) -> Reply {
-    let kind = if call.kinds().is_some_and(|kinds| kinds.contains(&json!("tool"))) { "tool" } else { "question" };
+    let kind = if call.kinds().is_some_and(|kinds| kinds.contains(&json!("tool"))) { "tool" } else { "talk" };
     let choice = json!({"message": {"content": json!(kind).to_string()}, "finish_reason": "stop"});
     Reply::http(200, &json!({"choices": [choice]}).to_string())
 }

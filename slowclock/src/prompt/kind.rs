@@ -59,17 +59,7 @@ impl Kind {
         let (offered, json) = (Self::offered(context), crate::answer::json(answer).ok()?);
         let is_picked = offered.len() > 1 && crate::answer::response_type(&json) != "clarify";
         let words = Self::of(answer).filter(|kind| is_picked && offered.contains(kind))?.words();
-        let step = first_step(&json);
-        let fits = |word: &&&str| match **word {
-            "add" => step.get("in").is_some(),
-            // It is there for a model that says it unbidden.
-            "category" => false,
-            "sort" => step.get("reorder").is_some(),
-            "lock" => step["mode"] == "lock",
-            "remind" => json.get("remind").is_some(),
-            key => step.get(key).is_some(),
-        };
-        words.iter().find(fits).or(words.last()).copied()
+        words.iter().find(|word| first_step(&json).get(word).is_some()).or(words.last()).copied()
     }
 
     /// The kind whose prompt teaches this answer. For a plan, that is the kind of its first step. Several kinds can ask a
@@ -92,19 +82,18 @@ impl Kind {
         })
     }
 
-    /// What the routing call says to pick it. A small model finds the request's own verb more easily than a general one,
-    /// and a vague word draws every request that it is unsure of. The last stands for the kind as a whole.
+    /// What the routing call says to pick it. A small model finds the request's own verb more easily than a general one.
     pub fn words(self) -> &'static [&'static str] {
         match self {
-            Self::Create => &["add", "category", "create"],
-            Self::Change => &["rename", "move", "sort", "archive", "topic", "slowmode", "change"],
-            Self::Access => &["lock", "permissions"],
+            Self::Create => &["create"],
+            Self::Change => &["rename", "move", "archive", "topic", "slowmode", "change"],
+            Self::Access => &["access"],
             Self::Delete => &["delete"],
-            Self::Post => &["event", "poll", "post"],
-            Self::Schedule => &["remind", "schedule"],
+            Self::Post => &["event", "post"],
+            Self::Schedule => &["schedule"],
             Self::Task => &["task"],
             Self::Feedback => &["feedback"],
-            Self::Talk => &["nothing", "question"],
+            Self::Talk => &["talk"],
             Self::Tool => &["tool"],
         }
     }

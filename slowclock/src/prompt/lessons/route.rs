@@ -1,68 +1,83 @@
-//! What is taught for the routing call. Owners mostly give a reason or a wish in place of a verb, and so do the examples.
+//! What is taught for the routing call.
 
 use super::{Cues, Example, Extra, choose};
 
-pub const SYSTEM: &str =
-    "A Discord server's owner writes to you. Name what they want done, in any language, whatever reasons they give:
-add or create: new channels, categories or roles, or a layout
-rename, move, sort, archive, topic, slowmode or change: alter what exists
-lock or permissions: who may post or see, or has a role
+pub const SYSTEM: &str = "Sort a Discord server owner's requests by kind:
+create: add new channels, categories or roles, or design a layout
+rename, move, archive, topic, slowmode or change: also sort or recolour
+access: lock or open what exists, set permissions, give someone a role
 delete: remove channels, categories or roles
-post, poll or event: publish one
-remind or schedule: set or cancel a reminder or a later job
+post: publish a message, embed, poll or thread
+event: make a server event
+schedule: set or cancel a reminder or a later job
 task: track their own to-do or goal
 feedback: praise, blame or a rule for your future work
-question: they only want to know something
-nothing: a remark, a quoted order, or what not to do
+talk: a question, what-if, remark, quoted order, or what not to do
 tool: needs a listed tool";
 
-/// Where it is unsure, a small model says one of the last words here.
 const EXAMPLES: &[Example] = &[
     ("Request: each Monday, post a riddle", "schedule"),
-    ("Request: anota: arreglar la valla", "task"),
+    ("Request: note that I must fix the fence", "task"),
     ("Request: too wordy, keep it plain in future", "feedback"),
-    ("Exists: channel attic\nRequest: please never remove #attic", "nothing"),
-    ("Exists: channel vault, role Clerk\nRequest: Clerk should see #vault", "permissions"),
-    ("Exists: category Office\nRequest: we have grown a lot, Office lacks a 💰-budget", "add"),
-    ("Exists: channel shop\nRequest: how many people can see shop?", "question"),
-    ("Exists: channel stew\nRequest: nobody cooks any more, #stew can go", "delete"),
-    ("Exists: channel pier\nRequest: too many fights in #pier, no more messages there", "lock"),
-    ("Exists: category Cellar, channel cider\nRequest: #cider would be better off in Cellar", "move"),
-    ("Exists: channel porch\nRequest: let #porch know that the gate is fixed", "post"),
-    ("Exists: channel chat\nRequest: chat is too fast, 15s between messages", "slowmode"),
-    ("Request: I run a choir of thirty and am new to this. can you set us up?", "create"),
-    ("Exists: channel porch\nRequest: the blurb of #porch is stale, it should say: No dogs", "topic"),
-    ("Request: stop the reminder about the goats", "remind"),
-    ("Exists: category Barn\nRequest: what if I deleted Barn?", "question"),
-    ("Exists: channel sleds\nRequest: winter is over, so archive #sleds", "archive"),
-    ("Request: schedule a Quiz event at the pub, Friday at noon", "event"),
-    ("Exists: category Office, channel safe\nRequest: put 🔑-keys in Office, hidden like safe", "add"),
-    ("Exists: channel quests\nRequest: #quests is now missions", "rename"),
-    (
-        "New: #pawns, #blitz\nCommand: /scaffold\nRequest: a Chess section with #pawns and #blitz, only for players",
-        "create",
-    ),
+    ("Exists: channel attic\nRequest: please never remove #attic", "talk"),
+    ("Exists: channel vault, role Clerk\nRequest: Clerk should see #vault", "access"),
+    ("Exists: category Office\nNew: #budget\nRequest: could you add #budget to Office?", "create"),
+    ("Exists: channel shop\nRequest: how many people can see shop?", "talk"),
+    ("Exists: channel stew\nRequest: delete #stew", "delete"),
+    ("Exists: channel porch\nRequest: say \"hello\" in #porch", "post"),
+    ("Request: we are a choir of thirty, set us up", "create"),
+    ("Exists: channel quests\nRequest: rename #quests to missions", "rename"),
+    ("New: #pawns, #blitz\nCommand: /scaffold\nRequest: a Chess section with #pawns and #blitz", "create"),
 ];
 
-/// Without it, a question about a date is taken for a schedule.
-const WITH_NOTES: &[Example] = &[("Notes on: Harvest fair\nRequest: when is the fair?", "question")];
+/// Only where there are documents. Without it, a question about a date is taken for a schedule.
+const WITH_NOTES: &[Example] = &[("Notes on: Harvest fair\nRequest: when is the fair?", "talk")];
 
-/// Without the second, a model goes straight to the post, and makes its facts up.
+/// Only while a listed tool has yet to run. Without the second, a model goes straight to the post, and makes its facts up.
 const WITH_TOOLS: &[Example] = &[
     ("Tools: sea.tide (Gives the tides)\nRequest: when is high tide?", "tool"),
     ("Tools: sea.tide (Gives the tides)\nExists: channel porch\nRequest: post today's tides in #porch", "tool"),
-    ("Tools: dock.lift (Raises the bridge)\nRequest: a ship is waiting, the bridge has to go up", "tool"),
 ];
 
 const EXTRAS: &[Extra] = &[
     (
+        |it| it.names_nothing() && it.literals.channels.is_empty() && it.uses(&["server", "layout", "lay"]),
+        ("Request: I run a bakery with six staff and am new to this. can you lay out a server for us?", "create"),
+    ),
+    (
         |it| it.map.background.has_tool_result() && !it.map.named.channels.is_empty(),
         ("Exists: channel porch\nRequest: look up today's tides and post them in #porch", "post"),
     ),
+    (
+        |it| it.uses(&["put", "same"]) && !it.map.named.categories.is_empty() && it.literals.channels.is_empty(),
+        ("Exists: category Office, channel safe\nRequest: put 🔑-keys in office, hidden like safe", "create"),
+    ),
+    (
+        |it| it.uses(&["slowmode"]),
+        ("Exists: channel chat\nRequest: chat is too fast, give it a slowmode of 15s", "slowmode"),
+    ),
+    (
+        |it| it.has_topics() && it.literals.channels.len() <= it.map.named.channels.len(),
+        ("Exists: channel porch\nRequest: the topic of #porch should be: Wipe your feet. No dogs", "topic"),
+    ),
+    (
+        |it| it.uses(&["archive"]),
+        ("Exists: category Archive, channel sleds\nRequest: #sleds is dead, so archive it", "archive"),
+    ),
+    (|it| it.uses(&["reminder"]), ("Request: stop the reminder about the goats", "schedule")),
     (|it| it.is_recurring(), ("Exists: channel porch\nRequest: Sundays at 8:15, post a riddle in #porch", "schedule")),
+    (|it| it.uses(&["event"]), ("Request: create a Quiz event at the pub, tomorrow at noon", "event")),
+    (
+        |it| it.uses(&["event"]),
+        ("Exists: channel Porch\nRequest: schedule an event, Open Mic, in Porch on Friday at 19:00", "event"),
+    ),
+    (
+        |it| it.uses(&["if"]) && it.uses(&["what", "would", "will"]),
+        ("Exists: category Barn\nRequest: what happens to the channels if I delete Barn?", "talk"),
+    ),
 ];
 
-/// Those that every request gets, and then those that its context calls for.
+/// Those that every request gets, and then those that its context and its words call for.
 pub fn examples(cues: &Cues) -> Vec<Example> {
     let background = &cues.map.background;
     let may_call = !background.tools.is_empty() && !background.has_tool_result();

@@ -68,13 +68,7 @@ fn an_answer_tells_the_word_that_routes_to_it() {
     let chat = Context { surface: Surface::Chat.into(), ..Context::default() };
     let answers =
         [r#"{"steps":[{"move":"a"}]}"#, r#"{"steps":[{"recolor":"a"}]}"#, r#"{"reply":"Hi"}"#, r#"{"question":"?"}"#];
-    assert_eq!(
-        answers.map(|answer| Kind::word_for(&chat, answer)),
-        [Some("move"), Some("change"), Some("question"), None]
-    );
-    let plans =
-        [r#"[{"category":"a"}]"#, r#"[{"in":"a"}]"#, r#"[{"reorder":"roles"}]"#, r#"[{"access":"a","mode":"lock"}]"#];
-    assert_eq!(plans.map(|answer| Kind::word_for(&chat, answer)), ["create", "add", "sort", "lock"].map(Some));
+    assert_eq!(answers.map(|answer| Kind::word_for(&chat, answer)), [Some("move"), Some("change"), Some("talk"), None]);
     let unrouted = Context { surface: Surface::Post.into(), ..Context::default() };
     assert_eq!(Kind::word_for(&unrouted, r#"{"steps":[{"post":"a"}]}"#), None);
 }
@@ -87,8 +81,10 @@ fn the_routing_calls_word_picks_an_example_in_any_language() {
         whole(&Prompt::fit(&context, pick, 16_384, 1024).unwrap()).contains(r#"{"topic":"#)
     };
     assert_eq!([r#""top"#, r#""rename"#].map(teaches_topic), [true, false]);
-    let begun = [r#""po"#, r#""p"#].map(|answer| Pick::begun(answer, &Kind::ALL));
-    assert_eq!(begun, [Some(Kind::Post.into()), None]);
+    assert_eq!(
+        [r#""ta"#, r#""tal"#].map(|it| Pick::begun(it, &Kind::ALL).map(|pick| pick.kind)),
+        [None, Some(Kind::Talk)]
+    );
 }
 
 #[test]

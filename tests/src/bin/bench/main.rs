@@ -97,7 +97,7 @@ fn script(call: &Call) -> Reply {
 
 /// As a real model would, since each kind has a prompt of its own.
 fn router(call: &Call) -> Reply {
-    route(if call.directive.ends_with('?') { "question" } else { "create" })
+    route(if call.directive.ends_with('?') { "talk" } else { "create" })
 }
 
 /// A server of 75 channels.

@@ -6,8 +6,6 @@ use isosceles_shared::{Brief, Kind, Server, sample};
 use super::{MODEL_PATIENCE, model_settings, model_url};
 use crate::bus::{Bus, request};
 
-/// Of both calls together, with the chat template's marks around each example. Most of them come from the cache.
-const TOKENS_MAX: u32 = 1900;
 const NOW: u64 = 1_800_000_000_000;
 
 /// With a short limit, since a small model can run on.
@@ -45,13 +43,13 @@ async fn a_large_server_and_odd_names_make_a_short_prompt_and_a_usable_schema() 
     let text = "a study wing with #週-1, #📚┃books and #café, topic \"read \\ write\"";
     let call = ask(&mut bus, 1, &server, text).await.call.unwrap();
     println!("75 channels: {} tokens in; {}", call.prompt_tokens, call.output);
-    assert!((1..TOKENS_MAX).contains(&call.prompt_tokens) && call.dropped_items == 0, "{call:?}");
+    assert!((1..1500).contains(&call.prompt_tokens) && call.dropped_items == 0, "{call:?}");
     let desk = Default::default();
     let brief = Brief::new(&server, &desk, text, Surface::Chat, NOW);
     bus.ask(&request(3, fastclock_context::assemble(&brief, &Default::default()))).await;
     let chat = bus.answer_within(MODEL_PATIENCE).await.call.unwrap();
     println!("by chat: {} tokens in", chat.prompt_tokens);
-    assert!((1..TOKENS_MAX).contains(&chat.prompt_tokens) && chat.dropped_items == 0, "{chat:?}");
+    assert!((1..1500).contains(&chat.prompt_tokens) && chat.dropped_items == 0, "{chat:?}");
     // These go into patterns, which a server refuses whole if it cannot read them.
     ask(&mut bus, 2, &server, "a code wing with #c++17, #v1.x and #q&a-1").await;
 }
