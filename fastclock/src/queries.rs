@@ -1,6 +1,6 @@
 //! Answers the commands that only ask. None needs a model, and none holds up the engine.
 
-use fastclock_core::{Query, look_up};
+use fastclock_core::{Query, id_in, look_up};
 use fastclock_discord::Ticket;
 use fastclock_discord::card::{self, Card};
 use fastclock_ledger::LedgerError;
@@ -62,7 +62,9 @@ impl Engine {
             Query::Why(typed) => Box::new(move |server| {
                 let present = look_up(server, &typed);
                 let mut things = present.clone();
-                things.extend(recall::deleted(&dir, &typed)?.into_iter().filter(|id| !present.contains(id)));
+                if id_in(&typed).is_none() {
+                    things.extend(recall::deleted(&dir, &typed)?.into_iter().filter(|id| !present.contains(id)));
+                }
                 let mut stories = recall::concerning(&dir, guild, &things)?;
                 // What another server's directives deleted has no story here.
                 stories.retain(|story| present.contains(&story.thing) || !story.directives.is_empty());

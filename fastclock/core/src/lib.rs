@@ -30,7 +30,7 @@ pub use directive::{Directive, Done, Stage, StepState};
 pub use gate::{Caller, Door, Gate, Operator, Person};
 pub use io::{Batch, Command, Cue, Effect, Facts, Input, Look, Query, Snapshot, Wrote};
 pub use limits::{DIRECTIVE_LENGTH_MAX, FILE_LENGTH_MAX, LATE_MAX, Limits, POST_LENGTH_MAX};
-pub use lookup::look_up;
+pub use lookup::{id_in, look_up};
 pub use normalize::{Normalizer, Plan, Refusal, Source, Trust, closed, split};
 pub use pool::{Outage, Pool};
 pub use recovery::{AuditEntry, Evidence};

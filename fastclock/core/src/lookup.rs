@@ -5,9 +5,8 @@ use isosceles_shared::{Name, Server, ThingId};
 
 pub fn look_up(server: &Server, typed: &str) -> Vec<ThingId> {
     let typed = typed.trim();
-    let last_number = typed.trim_end_matches('>').rsplit(['#', '&', '/']).next().filter(|digits| digits.len() > 14);
-    if let Some(id) = last_number.and_then(|digits| digits.parse().ok()) {
-        return vec![ThingId(id)];
+    if let Some(id) = id_in(typed) {
+        return vec![id];
     }
     let name = Name::new(typed.trim_start_matches(['#', '@']));
     let channels =
@@ -15,4 +14,10 @@ pub fn look_up(server: &Server, typed: &str) -> Vec<ThingId> {
     let channels = channels.map(|channel| channel.id.0).filter(|_| !typed.starts_with('@'));
     let roles = server.roles.values().filter(|role| role.name.answers_to(&name)).map(|role| role.id.0);
     channels.chain(roles.filter(|_| !typed.starts_with('#'))).map(ThingId).collect()
+}
+
+/// That of a mention, a link or a bare id.
+pub fn id_in(typed: &str) -> Option<ThingId> {
+    let last_number = typed.trim().trim_end_matches('>').rsplit(['#', '&', '/']).next();
+    last_number.filter(|digits| digits.len() > 14)?.parse().ok().map(ThingId)
 }

@@ -8,7 +8,7 @@ use isosceles_shared::step::{Edit, Jot};
 use isosceles_shared::{ChannelId, Code, Kind, Millis, Name, Step, When, WhenError, Words, Zone, excerpt};
 
 use super::draft::Draft;
-use crate::DIRECTIVE_LENGTH_MAX;
+use crate::{DIRECTIVE_LENGTH_MAX, look_up};
 
 const TITLE_LENGTH_MAX: usize = 200;
 const NOTE_LENGTH_MAX: usize = 1000;
@@ -259,8 +259,7 @@ impl Draft<'_> {
             // Such as a hashtag in a post, or "issue #12".
             let is_prose =
                 name.parse::<u64>().is_ok() || words.quotes.iter().any(|it| it.contains(&format!("#{name}")));
-            let wanted = Name::new(name);
-            if !is_prose && !server.channels.values().any(|it| it.name.answers_to(&wanted) && server.bot_sees(it)) {
+            if !is_prose && look_up(server, &format!("#{name}")).is_empty() {
                 let name = excerpt(&name.to_lowercase(), 60);
                 self.note(format!("The bot sees no channel named #{name}. If a run needs it, create it before then."));
             }

@@ -1,7 +1,7 @@
 //! The cards that answer a question: `/history`, `/why`, `/access`, `/approvals` and `/export`.
 
 use fastclock_core::{Directive, Done, Stage};
-use isosceles_shared::event::{Order, Outcome};
+use isosceles_shared::event::Outcome;
 use isosceles_shared::{Channel, ChannelId, Kind, Permissions, RoleId, Server, ThingId, counted};
 
 use super::directive::{quote, when};
@@ -52,12 +52,11 @@ pub fn history(server: &Server, directives: &[Directive]) -> Card {
         let lines = directives.iter().flat_map(|directive| {
             [heading(directive, &standing(directive)), quote(directive, server, LINE_LENGTH_MAX / 2)]
         });
-        let can_be_undone = |it: &Directive| !it.done.is_empty() && !matches!(it.order, Order::Setup { .. });
         let ending = match directives {
             [] => Some("Nothing has been asked here yet."),
             _ => directives
                 .iter()
-                .any(can_be_undone)
+                .any(Directive::can_be_undone)
                 .then_some("-# /undo with a number takes back that directive's changes."),
         };
         lines.chain(ending.map(str::to_owned)).collect()
