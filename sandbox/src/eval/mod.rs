@@ -68,7 +68,12 @@ pub async fn run(options: Options) -> Result<()> {
         bar.set_message(cli::printable(&case.id));
         let runs = trial::run(case, &url, &options).await.with_context(|| format!("cannot run {}", case.id))?;
         bar.inc(1);
-        anyhow::Ok(Scored::new(case, runs))
+        let scored = Scored::new(case, runs);
+        // A log or a pipe gets no bar.
+        if bar.is_hidden() {
+            eprintln!("{}/{} {}", bar.position(), cases.len(), cli::printable(&scored.verdict()));
+        }
+        anyhow::Ok(scored)
     });
     let scored = tokio::select! {
         biased;

@@ -46,6 +46,10 @@ impl Scored {
         Self { id: case.id.clone(), group: case.group.clone(), passed, runs }
     }
 
+    pub fn verdict(&self) -> String {
+        self.line().unwrap_or_else(|| format!("{}: passed", self.id))
+    }
+
     fn harms(&self) -> impl Iterator<Item = &super::harm::Harm> {
         self.runs.iter().flat_map(|run| &run.unconfirmed_wrong_changes)
     }

@@ -90,7 +90,9 @@ fn play(answers: &[Value], options: &[&str]) -> (Value, String, Vec<String>) {
     let ids: Vec<_> = answers.iter().map(|written| written["id"].as_str().unwrap()).collect();
     let own = ["--jobs", "3", "--json", file.path().to_str().unwrap(), "--only", &ids.join(",")];
     let output = eval(&model.url(), &[&own, options].concat());
-    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    let progress = String::from_utf8_lossy(&output.stderr);
+    assert!(output.status.success(), "{progress}");
+    assert!(ids.iter().all(|id| progress.contains(&format!("/{} {id}: ", ids.len()))), "{progress}");
 
     let script = Script::new(answers);
     let flaw = |call: &Call| {
