@@ -93,6 +93,14 @@ impl Words {
         name.is_decorated() && self.text.contains(name.text())
     }
 
+    /// Such as `📝┃notes` for `notes`, if that is the only way in which the text has the name.
+    pub fn with_emoji(&self, name: &Name) -> Option<&str> {
+        let words = self.text.split(|c: char| c.is_whitespace() || c == ',' || NAME_ENDS.contains(c));
+        let mut words = words.map(|word| word.trim_matches(|c: char| c.is_ascii_punctuation()));
+        let found = words.find(|word| word.starts_with(is_emoji) && Name::new(*word).key() == name.key());
+        found.filter(|_| self.times(name) == 1)
+    }
+
     /// Whether `prose` is the operator's own, give or take case and punctuation.
     pub fn says(&self, prose: &str) -> bool {
         let key = key_of(prose);
@@ -181,6 +189,11 @@ impl Words {
     }
 }
 
+/// As against a bullet, an arrow or the lines of a tree.
+fn is_emoji(c: char) -> bool {
+    matches!(c, '\u{2600}'..='\u{27bf}' | '\u{2b50}' | '\u{1f000}'..='\u{1faff}')
+}
+
 /// Punctuation ends a name, except where names have it: `node.js`, `q&a`, `c++`, `c#`.
 fn leading_name(text: &str) -> &str {
     let ends = |(at, c): &(usize, char)| {
@@ -252,6 +265,14 @@ mod tests {
         assert_eq!(words.rest("Then"), Some(format!("then <#{rules}>").as_str()));
         assert_eq!(words.original("read #rules"), Some(format!("read <#{rules}>").as_str()));
         assert_eq!((words.original("ules say"), words.rest("absent"), words.rest("")), (None, None, None));
+    }
+
+    #[test]
+    fn an_emoji_belongs_to_a_name_that_it_is_joined_to() {
+        let typed = "add #📝┃notes,🎹・keys. Also 🎉 party, ├─tree, •dot, and 📜┃rules like rules";
+        let words = Words::read(typed, &sample::server());
+        let found = ["notes", "Keys", "party", "tree", "dot", "rules"].map(|name| words.with_emoji(&Name::new(name)));
+        assert_eq!(found, [Some("📝┃notes"), Some("🎹・keys"), None, None, None, None]);
     }
 
     #[test]

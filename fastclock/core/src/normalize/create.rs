@@ -27,7 +27,8 @@ impl Draft<'_> {
     pub(super) fn create_channel(&mut self, proposed: &CreateChannel) -> Option<Slot> {
         let Some(kind) = Kind::from_bus(proposed.kind) else { return self.unknown() };
         // Each part is looked at before any is given up on, so that a rejection has every reason.
-        let name = self.channel_name(&proposed.name, kind);
+        let name = self.respelled(&proposed.name);
+        let name = self.channel_name(&name, kind);
         let topic = self.topic(&proposed.topic, kind, name.as_deref().unwrap_or_default());
         let (slowmode, own_access) = (self.slowmode(proposed.slowmode), self.private(proposed.private.as_ref()));
         let (parent, category_access) = match &proposed.parent {

@@ -1,6 +1,6 @@
 //! Names and topics, as Discord will keep them.
 
-use isosceles_shared::{Code, Kind, excerpt, slug};
+use isosceles_shared::{Code, Kind, Name, excerpt, slug};
 
 use super::draft::Draft;
 use crate::limits::{NAME_LENGTH_MAX, SLOWMODE_MAX, TOPIC_LENGTH_MAX};
@@ -16,6 +16,15 @@ impl Draft<'_> {
         // `#lounge` has a sigil, and `#1 Fans` does not.
         let name = name.strip_prefix('#').filter(|rest| !rest.starts_with(char::is_numeric)).unwrap_or(name);
         self.name(proposed, &if kind.is_written() { slug(name) } else { name.to_owned() })
+    }
+
+    /// Models drop the emoji of a new name. One that a channel has already may be there to point at that channel.
+    pub(super) fn respelled(&mut self, proposed: &str) -> String {
+        let (name, server) = (Name::new(proposed.trim().trim_start_matches('#')), self.given.server);
+        let is_new = |typed: &&str| !server.channels.values().any(|it| it.name.answers_to(&Name::new(*typed)));
+        let typed = self.given.words.with_emoji(&name).filter(|_| !name.is_decorated()).filter(is_new);
+        self.left_out.extend(typed.map(|typed| format!("the emoji of {typed}")));
+        typed.unwrap_or(proposed).to_owned()
     }
 
     pub(super) fn role_name(&mut self, proposed: &str) -> Option<String> {

@@ -39,7 +39,7 @@ impl Draft<'_> {
         if !left_out.is_empty() {
             self.note(format!("You named these, and the plan leaves them out: {}.", left_out.join(", ")));
             self.hold("It leaves out something that you named.");
-            self.left_out = left_out;
+            self.left_out.extend(left_out);
         }
         self.look_for_missed_privacy();
     }

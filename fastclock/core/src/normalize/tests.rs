@@ -233,6 +233,20 @@ fn a_name_that_the_model_dropped_is_pointed_out() {
 }
 
 #[test]
+fn an_emoji_that_the_model_dropped_is_put_back_unless_it_points_at_a_channel() {
+    let mut server = sample::server();
+    let hall = server.add("Hall", Kind::Category, None);
+    server.add("💬┃chatter", Kind::Text, Some(hall));
+    let made = |text, name| {
+        let plan = normalize(&server, text, &[channel(name, None)]).unwrap();
+        (plan.left_out.len(), last(Ok(plan)).name)
+    };
+    assert_eq!(made("add 📝┃notes", "#notes"), (1, "📝┃notes".into()));
+    assert_eq!(made("add 📝┃notes", "📝┃notes"), (0, "📝┃notes".into()));
+    assert_eq!(made("copy 💬┃chatter, without the emoji", "chatter"), (0, "chatter".into()));
+}
+
+#[test]
 fn a_name_that_is_used_twice_is_asked_about_twice() {
     let mut server = sample::server();
     let [red, blue] = ["🔴 Team", "🔵 Team"].map(|name| server.add_role(name));
