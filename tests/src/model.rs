@@ -42,7 +42,7 @@
 //!   {"category":"Band","channels":[CHANNEL, …],"private"?:[VIEWER, …]}
 //!   {"in":"Projects","channels":[CHANNEL, …]}                                  in an existing category
 //!   {"beside":"backend","channels":[CHANNEL, …]}                               in an existing channel's category
-//!   {"category":null,"channels":[CHANNEL, …]}                                  in no category
+//!   {"in":null,"channels":[CHANNEL, …]}                                        in no category, or "category":null
 //!   {"role":"Drummer","color"?:"#ff8800"}
 //!   {"for_each":["Red","Blue"],"steps":[STEP, …]}                              with {name} in their strings
 //!
@@ -72,6 +72,7 @@
 //!           {"name":"Jam","kind"?:KIND,"topic"?:TEXT,"slowmode"?:30,"private"?:[VIEWER, …]}
 //! TARGETS   a TARGET, or a list of them
 //! TARGET    "backend" or "#backend"                           an existing channel or, failing that, a new one
+//!           "Projects"                                        a category or a role, if nothing else has the name
 //!           {"channel":"general","in"?:"Games","kind"?:KIND}  one of several namesakes
 //!           {"new":"gigs"}                                    a channel that an earlier step makes
 //!           {"category":"Projects"}                           the category itself

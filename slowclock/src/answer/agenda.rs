@@ -103,7 +103,10 @@ impl When {
 impl Days {
     fn text(&self) -> String {
         match self {
-            Self::Named(days) => days.items().join(","),
+            Self::Named(days) => {
+                let days = days.items().join(",");
+                days.trim_end_matches(char::is_alphabetic).parse().map_or(days, |day| Self::OfMonth(day).text())
+            }
             Self::OfMonth(day @ (1 | 21 | 31)) => format!("{day}st"),
             Self::OfMonth(day @ (2 | 22)) => format!("{day}nd"),
             Self::OfMonth(day @ (3 | 23)) => format!("{day}rd"),

@@ -17,9 +17,7 @@ impl List<'_> {
     pub fn add_change(&mut self, change: &Change) -> Result<(), Stop> {
         let nothing = EditChannels::default();
         match change {
-            Change::Rename { rename, to } => {
-                rename.items().iter().try_for_each(|target| self.rename(target, self.filled(to)?))
-            }
+            Change::Rename { rename, to } => self.each(rename, |list, target| list.rename(target, list.filled(to)?)),
             Change::Replace { rename, replace, with } => {
                 let replace = Replace { from: replace.clone(), to: with.clone() };
                 self.edit(rename, EditChannels { rename: Some(Rename::Replace(replace)), ..nothing })
@@ -59,13 +57,24 @@ impl List<'_> {
             Change::Give { give, to } => self.assign(give, to, false),
             Change::Take { take, from } => self.assign(take, from, true),
             Change::Delete { delete, with_channels } => {
-                delete.items().iter().try_for_each(|target| self.delete(target, *with_channels == Some(true)))
+                self.each(delete, |list, target| list.delete(target, *with_channels == Some(true)))
             }
         }
     }
 
     fn add_each(&mut self, targets: &Many<Target>, action: impl Fn(Option<Selector>) -> Action) -> Result<(), Stop> {
-        targets.items().iter().try_for_each(|target| self.add(action(Some(self.select(target)?))).map(drop))
+        self.each(targets, |list, target| list.add(action(Some(list.select(target)?))).map(drop))
+    }
+
+    fn each(
+        &mut self,
+        targets: &Many<Target>,
+        step: impl Fn(&mut Self, &Target) -> Result<(), Stop>,
+    ) -> Result<(), Stop> {
+        targets.items().iter().try_for_each(|target| {
+            let meant = self.meant(target);
+            step(self, meant.as_ref().unwrap_or(target))
+        })
     }
 
     fn add_for_role(&mut self, role: &Role, action: impl Fn(Option<proto::Ref>) -> Action) -> Result<(), Stop> {

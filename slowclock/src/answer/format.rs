@@ -103,7 +103,7 @@ pub enum Create {
         channels: Vec<Channel>,
     },
     Loose {
-        #[serde(default, rename = "category")]
+        #[serde(default, rename = "in", alias = "category")]
         _null: (),
         channels: Vec<Channel>,
     },

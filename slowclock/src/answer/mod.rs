@@ -22,6 +22,7 @@ use crate::prompt::{is_public, response_types};
 use crate::reason::failure;
 use format::Answer;
 pub use partial::{parse_cut, reply_so_far};
+pub use refer::same;
 
 const FENCE: &str = "```";
 const TOOL_CALL: &str = "<tool_call>";

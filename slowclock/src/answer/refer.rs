@@ -36,15 +36,29 @@ impl List<'_> {
 
     /// For what a step acts on: what was there before, so that "make a new #a and archive #a" archives the old one.
     pub fn oldest(&self, thing: Thing, name: &str) -> Ref {
-        let has = |kind: &item::Kind| match (thing, kind) {
+        if self.exists(thing, name) { existing(name) } else { self.newest(thing, name) }
+    }
+
+    fn exists(&self, thing: Thing, name: &str) -> bool {
+        self.items().any(|kind| match (thing, kind) {
             (Thing::Channel(_), item::Kind::Section(section)) => {
                 section.channels.iter().any(|channel| same(&channel.handle, name))
             }
             (Thing::Category, item::Kind::Section(section)) => same(&section.category, name),
             (Thing::Role, item::Kind::Role(handle)) => same(handle, name),
             _ => false,
-        };
-        if self.items().any(has) { existing(name) } else { self.newest(thing, name) }
+        })
+    }
+
+    /// A bare name is a channel's, unless only a category or only a role has it.
+    pub fn meant(&self, target: &Target) -> Option<Target> {
+        let Target::Channel(name) = target else { return None };
+        let has = |thing| self.exists(thing, name) || self.made(thing, name).is_some();
+        match [Thing::Channel(None), Thing::Category, Thing::Role].map(has) {
+            [false, true, false] => Some(Target::Category { category: name.clone() }),
+            [false, false, true] => Some(Target::Role { role: name.clone() }),
+            _ => None,
+        }
     }
 
     pub fn section(&self, category: &str) -> Option<&Section> {
@@ -110,7 +124,7 @@ impl List<'_> {
 }
 
 /// Give or take case, and blanks for hyphens, as Discord writes a channel's name.
-fn same(one: &str, other: &str) -> bool {
+pub fn same(one: &str, other: &str) -> bool {
     fn plain(name: &str) -> impl Iterator<Item = char> {
         name.trim().chars().flat_map(char::to_lowercase).map(|c| if c == ' ' { '-' } else { c })
     }

@@ -59,7 +59,8 @@ impl Kind {
         let (offered, json) = (Self::offered(context), crate::answer::json(answer).ok()?);
         let is_picked = offered.len() > 1 && crate::answer::response_type(&json) != "clarify";
         let words = Self::of(answer).filter(|kind| is_picked && offered.contains(kind))?.words();
-        words.iter().find(|word| first_step(&json).get(word).is_some()).or(words.last()).copied()
+        let begins = |word: &str| first_step(&json).get(if word == "sort" { "reorder" } else { word }).is_some();
+        words.iter().find(|word| begins(word)).or(words.last()).copied()
     }
 
     /// The kind whose prompt teaches this answer. For a plan, that is the kind of its first step. Several kinds can ask a
@@ -86,14 +87,14 @@ impl Kind {
     pub fn words(self) -> &'static [&'static str] {
         match self {
             Self::Create => &["create"],
-            Self::Change => &["rename", "move", "archive", "topic", "slowmode", "change"],
+            Self::Change => &["rename", "move", "sort", "archive", "topic", "slowmode", "change"],
             Self::Access => &["access"],
             Self::Delete => &["delete"],
             Self::Post => &["event", "post"],
             Self::Schedule => &["schedule"],
             Self::Task => &["task"],
             Self::Feedback => &["feedback"],
-            Self::Talk => &["talk"],
+            Self::Talk => &["question", "talk"],
             Self::Tool => &["tool"],
         }
     }

@@ -25,12 +25,11 @@ impl Pick {
         Self::all(kinds).find(|pick| answer == pick.word)
     }
 
-    /// Reads an unfinished one, if it can lead to only one of `kinds`.
+    /// Reads an unfinished one, if it can lead to only one word.
     pub fn begun(answer: &str, kinds: &[Kind]) -> Option<Self> {
         let start = answer.trim_start().strip_prefix('"')?;
         match Self::all(kinds).filter(|pick| pick.word.starts_with(start)).collect::<Vec<_>>()[..] {
             [only] => Some(only),
-            [first, .., last] if first.kind == last.kind => Some(first.kind.into()),
             _ => None,
         }
     }

@@ -244,3 +244,37 @@ fn private_is_a_flag_or_a_list() {
         assert!(matches!(&made[..], [Kind::CreateCategory(it)] if it.private.is_some() == is_private), "{private}");
     }
 }
+
+#[test]
+fn a_bare_name_is_a_category_or_a_role_only_if_nothing_else_has_it() {
+    let town = || pick(Which::Category(old("Town")));
+    assert_eq!(
+        actions(json!([{"delete": "Town", "with_channels": true}])),
+        [delete(pick(Which::Inside("Town".into()))), delete(town())]
+    );
+    assert_eq!(actions(json!([{"delete": "#Town"}])), [delete(pick(Which::Channel(old("Town"))))]);
+    let after = |first: Value, name: &str| actions(json!([first, {"rename": name, "to": "x"}])).pop().unwrap();
+    let renamed = EditRole { role: Some(new(0)), name: Some("x".into()), color: None };
+    assert_eq!(after(json!({"role": "Scout"}), "Scout"), Kind::EditRole(renamed));
+    for (first, name, target) in [
+        (json!({"role": "News"}), "News", Which::Channel(old("News"))),
+        (json!({"role": "Town"}), "Town", Which::Channel(old("Town"))),
+        (json!({"in": null, "channels": ["town"]}), "Town", Which::Channel(new(0))),
+    ] {
+        assert!(matches!(after(first, name), Kind::EditChannels(edit) if edit.target == pick(target)), "{name}");
+    }
+}
+
+#[test]
+fn a_day_of_the_month_may_be_quoted() {
+    let context = Context { surface: Surface::Schedule.into(), ..Context::default() };
+    let when = |day: Value| match parse(&json!({"when": {"on": day}, "remind": "rent"}).to_string(), &context)
+        .unwrap()
+        .response_type
+    {
+        Some(ResponseType::Schedule(schedule)) => schedule.when,
+        other => panic!("{other:?}"),
+    };
+    let days = [json!(1), json!("01"), json!("22th"), json!("last"), json!("2031-05-03")];
+    assert_eq!(days.map(when), ["1st", "1st", "22nd", "last", "2031-05-03"]);
+}

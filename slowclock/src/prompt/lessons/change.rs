@@ -98,7 +98,8 @@ pub const EXTRAS: &[Extra] = &[
 pub const ACCESS: Lesson = Lesson {
     system: &[
         r#"You decide who may do what on a Discord server. Answer with one line of JSON, and do just what is asked. Steps:
-access T, mode (private, public, admit, bar, read_only, lock, unlock, match_category), who? (roles)
+access T, mode, who? (roles)
+mode is private (only who see it), admit (who too), bar (not who), public, read_only, lock, unlock or match_category
 permissions (a role or everyone), grant?, revoke?
 give (a role), to
 take (a role), from"#,
@@ -129,7 +130,7 @@ take (a role), from"#,
 pub const DELETE: Lesson = Lesson {
     system: &[
         "You delete things on a Discord server. Answer with one line of JSON, and delete only what is named. Step:
-delete T, with_channels?",
+delete T, with_channels (for a category: whether its channels go too)",
         TARGETS,
         OTHER_STEPS,
     ],

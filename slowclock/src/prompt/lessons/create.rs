@@ -5,12 +5,13 @@ use super::{Example, Extra, Lesson};
 pub const CREATE: Lesson = Lesson {
     system: &[
         r#"You create channels, categories and roles on a Discord server. Answer with one line of JSON. Steps:
-category (a new one, or null) or in (an existing one) or beside (a channel), channels, private?
+category (a new one), channels, private?
+in (an existing category, or null) or beside (a channel), channels
 role, color?
 for_each, steps
 A channel is "name", "name (voice, forum, announcement or stage)", or has name, topic?, slowmode?, private?.
 private, only if asked, lists roles, {"role":a new one} or {"like":channel}.
-Copy names exactly. Add and skip nothing."#,
+A heading that does not exist is a new category. Copy names exactly. Add and skip nothing."#,
         super::OTHER_STEPS,
     ],
     examples: &[
@@ -31,7 +32,7 @@ Copy names exactly. Add and skip nothing."#,
             "Exists: category Kitchen\nRequest: put #waffles and #tea in Kitchen",
             r##"[{"in":"Kitchen","channels":["#waffles","#tea"]}]"##,
         ),
-        ("Request: I want #sketches", r##"[{"category":null,"channels":["#sketches"]}]"##),
+        ("Request: I want #sketches", r##"[{"in":null,"channels":["#sketches"]}]"##),
         (
             "Exists: channel rides\nRequest: a festival area for Moonrise with #lineup, #rides, #festival, #lost-found",
             r##"[{"category":"Moonrise","channels":["#lineup","#rides","#festival","#lost-found"]}]"##,
@@ -143,7 +144,7 @@ pub const EXTRAS: &[Extra] = &[
         |it| it.uses(&["embed"]),
         (
             "Request: add #ferry, with an embed on the hourly boats",
-            r##"[{"category":null,"channels":["#ferry"]},{"embed":{"new":"ferry"},"title":"Timetable","text":"Boats leave every hour."}]"##,
+            r##"[{"in":null,"channels":["#ferry"]},{"embed":{"new":"ferry"},"title":"Timetable","text":"Boats leave every hour."}]"##,
         ),
     ),
 ];

@@ -2,17 +2,18 @@
 
 use super::{Cues, Example, Extra, choose};
 
-pub const SYSTEM: &str = "Sort a Discord server owner's requests by kind:
-create: add new channels, categories or roles, or design a layout
-rename, move, archive, topic, slowmode or change: also sort or recolour
+pub const SYSTEM: &str = "Name the kind of a Discord server owner's request:
+create: add new channels, categories or roles, private or not, or design a layout
+rename, move, sort, archive, topic, slowmode or change: reorganize or recolour
 access: lock or open what exists, set permissions, give someone a role
 delete: remove channels, categories or roles
 post: publish a message, embed, poll or thread
-event: make a server event
+event: put one event in the calendar
 schedule: set or cancel a reminder or a later job
 task: track their own to-do or goal
 feedback: praise, blame or a rule for your future work
-talk: a question, what-if, remark, quoted order, or what not to do
+question: asks who, what, why or what if
+talk: a remark, quoted order, or what not to do
 tool: needs a listed tool";
 
 const EXAMPLES: &[Example] = &[
@@ -22,7 +23,8 @@ const EXAMPLES: &[Example] = &[
     ("Exists: channel attic\nRequest: please never remove #attic", "talk"),
     ("Exists: channel vault, role Clerk\nRequest: Clerk should see #vault", "access"),
     ("Exists: category Office\nNew: #budget\nRequest: could you add #budget to Office?", "create"),
-    ("Exists: channel shop\nRequest: how many people can see shop?", "talk"),
+    ("Exists: channel shop\nRequest: how many people can see shop?", "question"),
+    ("Exists: category Barn, channel hens\nRequest: #hens goes on top in Barn", "sort"),
     ("Exists: channel stew\nRequest: delete #stew", "delete"),
     ("Exists: channel porch\nRequest: say \"hello\" in #porch", "post"),
     ("Request: we are a choir of thirty, set us up", "create"),
@@ -31,7 +33,7 @@ const EXAMPLES: &[Example] = &[
 ];
 
 /// Only where there are documents. Without it, a question about a date is taken for a schedule.
-const WITH_NOTES: &[Example] = &[("Notes on: Harvest fair\nRequest: when is the fair?", "talk")];
+const WITH_NOTES: &[Example] = &[("Notes on: Harvest fair\nRequest: when is the fair?", "question")];
 
 /// Only while a listed tool has yet to run. Without the second, a model goes straight to the post, and makes its facts up.
 const WITH_TOOLS: &[Example] = &[
@@ -73,7 +75,7 @@ const EXTRAS: &[Extra] = &[
     ),
     (
         |it| it.uses(&["if"]) && it.uses(&["what", "would", "will"]),
-        ("Exists: category Barn\nRequest: what happens to the channels if I delete Barn?", "talk"),
+        ("Exists: category Barn\nRequest: what happens to the channels if I delete Barn?", "question"),
     ),
 ];
 

@@ -28,7 +28,7 @@ pub fn schedule(background: &Background) -> Vec<Value> {
 }
 
 fn once() -> Value {
-    let date = matching("[0-9]{4}-[01][0-9]-[0-3][0-9]");
+    let date = matching("2[0-9]{3}-[01][0-9]-[0-3][0-9]");
     let day = any_of([days(&["today", "tomorrow", "last"]), date, day_of_month()]);
     any_of([object([("in", span())], []), object([("on", day)], [at()]), object([at()], [])])
 }
@@ -43,7 +43,9 @@ fn days(others: &[&str]) -> Value {
 }
 
 fn day_of_month() -> Value {
-    json!({"type": "integer", "minimum": 1, "maximum": 31})
+    // A model that has opened a quotation mark could otherwise only go on to a whole date.
+    let quoted = matching("(0?[1-9]|[12][0-9]|3[01])(st|nd|rd|th)?");
+    any_of([json!({"type": "integer", "minimum": 1, "maximum": 31}), quoted])
 }
 
 fn span() -> Value {

@@ -6,7 +6,8 @@ use serde_json::{Value, json};
 use super::build::{any_of, color, defined, flag, list, null, number, object, one_of, text};
 use super::refer::{Names, one_or_more};
 
-const MODES: [&str; 8] = ["private", "public", "admit", "bar", "read_only", "lock", "unlock", "match_category"];
+const MODES: [&str; 6] = ["private", "public", "read_only", "lock", "unlock", "match_category"];
+const MODES_FOR_SOMEONE: [&str; 2] = ["admit", "bar"];
 
 pub fn step(names: &Names) -> Value {
     any_of(edits(names).into_iter().chain(orders(names)).chain(roles(names)))
@@ -17,6 +18,7 @@ fn edits(names: &Names) -> Vec<Value> {
     let category = || any_of([names.category(), Some(object([("category", text())], []))]);
     // One name for many channels is never meant.
     let one = || any_of([Some(defined("single")), names.whole_category(), names.whole_role()]);
+    let who = |least| ("who", list(defined("viewer"), least));
     vec![
         object([("rename", one()), ("to", text())], []),
         object([("rename", targets()), ("replace", text()), ("with", text())], []),
@@ -24,8 +26,14 @@ fn edits(names: &Names) -> Vec<Value> {
         object([("topic", channels()), ("text", defined("words"))], []),
         any_of(["seconds", "minutes", "hours"].map(|unit| object([("slowmode", channels()), (unit, number())], []))),
         object([("archive", targets())], [("to", category())]),
-        object([("access", targets()), ("mode", json!({"enum": MODES}))], [("who", list(defined("viewer"), 0))]),
-        object([("delete", one_or_more(any_of([one(), names.many()])))], [("with_channels", flag())]),
+        object([("access", targets()), ("mode", json!({"enum": MODES}))], [who(0)]),
+        object([("access", targets()), ("mode", json!({"enum": MODES_FOR_SOMEONE})), who(1)], []),
+        object(
+            [("delete", one_or_more(any_of([Some(defined("single")), names.whole_role(), Some(names.many())])))],
+            [],
+        ),
+        // With a category, a model has to decide. Left to itself, it closes the step and forgets the channels.
+        object([("delete", one_or_more(any_of([one(), names.many()]))), ("with_channels", flag())], []),
     ]
 }
 

@@ -14,8 +14,9 @@ pub fn step(names: &Names) -> Value {
     let channels = |least| ("channels", list(defined("fresh"), least));
     any_of([
         Some(object([("category", text()), channels(0)], [private()])),
-        names.category().map(|category| object([("in", category), channels(1)], [])),
+        Some(object([("in", any_of([names.category(), Some(null())])), channels(1)], [])),
         names.channel().map(|channel| object([("beside", channel), channels(1)], [])),
+        // It is not taught. Without it, a model that wants no category would have to name one.
         Some(object([("category", null()), channels(1)], [])),
         Some(object([("role", text())], [("color", color())])),
     ])
@@ -49,7 +50,7 @@ fn channel_name(names: &Names) -> Value {
 fn series(name: &str) -> Option<String> {
     let (before, rest) = name.split_at(name.find(|c: char| c.is_ascii_digit())?);
     let (before, after) = (escaped(before)?, escaped(rest.trim_start_matches(|c: char| c.is_ascii_digit()))?);
-    Some(format!("#{before}([0-9]{{1,4}}|[{{][0-9]{{1,4}}[.][.][0-9]{{1,4}}[}}]){after}"))
+    Some(format!("#{before}([0-9]{{1,4}}|[{{][0-9]{{1,4}}((,|[.][.])[0-9]{{1,4}})+[}}]){after}"))
 }
 
 /// With brackets, since servers disagree on backslashes. A name with other punctuation gets no series.

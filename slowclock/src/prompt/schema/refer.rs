@@ -3,7 +3,8 @@
 use serde_json::{Value, json};
 
 use super::build::{any_of, defined, list, null, object, one_of, text};
-use crate::prompt::known::{Literals, Map, tidy};
+use crate::answer::same;
+use crate::prompt::known::{Handles, Literals, Map, tidy};
 
 pub struct Names<'a> {
     pub literals: &'a Literals<'a>,
@@ -59,11 +60,21 @@ impl<'a> Names<'a> {
     }
 
     pub fn whole_category(&self) -> Option<Value> {
-        self.category().map(|category| object([("category", category)], []))
+        let whole = object([("category", self.category()?)], []);
+        Some(any_of([Some(whole), self.bare(&self.map.named.categories)]))
     }
 
     pub fn whole_role(&self) -> Option<Value> {
-        self.role().map(|role| object([("role", role)], []))
+        let whole = object([("role", self.role()?)], []);
+        Some(any_of([Some(whole), self.bare(&self.map.named.roles)]))
+    }
+
+    /// Those of `names` that nothing else has. A model begins to write them as it does a channel's, and would otherwise
+    /// be left with only the channels to choose from.
+    fn bare(&self, names: &[&str]) -> Option<Value> {
+        let Handles { categories, channels, roles } = &self.map.shown;
+        let all = || categories.iter().chain(channels).chain(roles);
+        one_of(&names.iter().filter(|name| all().filter(|it| same(it, name)).count() == 1).collect::<Vec<_>>())
     }
 
     fn single(&self) -> Value {

@@ -122,7 +122,7 @@ fn a_plan_of_any_kind_can_hold_every_step() {
 fn marked_names_are_held_to_the_operators_spelling() {
     let context = context("#gigs, #merch, no scrap that, #week-1 to #week-9 and a lobby", 1);
     let allowed = |names: Value| allows(&context, json!({"category": "Band", "channels": names}));
-    assert!(allowed(json!(["#gigs", "lobby", "#week-4", "#week-{1..9}", {"name": "#gigs", "kind": "voice"}])));
+    assert!(allowed(json!(["#gigs", "lobby", "#week-4", "#week-{1..3,5..9}", {"name": "#gigs", "kind": "voice"}])));
     assert!(allowed(json!([])));
     for name in ["#gig", "#lobby", "#week-x", ""] {
         assert!(!allowed(json!([name])) && !allowed(json!([{"name": name}])), "{name}");
@@ -148,10 +148,25 @@ fn existing_things_are_held_to_their_handles() {
         (json!({"reorder": "roles", "first": ["Guest"]}), json!({"reorder": "roles", "first": ["room-0-0"]})),
         (json!({"permissions": "everyone", "grant": ["speak"]}), json!({"permissions": "Guest", "grant": ["fly"]})),
         (json!({"give": "Guest", "to": ["me", "@person1"]}), json!({"give": "Guest", "to": ["@person2"]})),
+        (
+            json!({"delete": {"category": "Area 0"}, "with_channels": false}),
+            json!({"delete": ["room-0-0", {"category": "Area 0"}]}),
+        ),
+        (json!({"access": "room-0-0", "mode": "lock"}), json!({"access": "room-0-0", "mode": "admit"})),
         (json!({"pin": "post-7"}), json!({"pin": "post-8"})),
     ] {
         assert!(allows(&context, good) && !allows(&context, bad.clone()), "{bad}");
     }
+}
+
+#[test]
+fn a_named_category_or_role_may_be_written_bare_unless_it_has_a_namesake() {
+    let mut context = context("rename Area 0, Area 1 and Guest", 3);
+    context.items.push(Item { named: true, kind: Some(item::Kind::Role("area-1".into())) });
+    [0, 1, 4].into_iter().for_each(|index| context.items[index].named = true);
+    let names = ["Area 0", "Guest", "Area 1", "area-1", "Area 2", "Founder"];
+    let allowed = names.map(|name| allows(&context, json!({"rename": name, "to": "x"})));
+    assert_eq!(allowed, [true, true, false, false, false, false]);
 }
 
 #[test]
