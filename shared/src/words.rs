@@ -191,7 +191,7 @@ impl Words {
 
 /// As against a bullet, an arrow or the lines of a tree.
 fn is_emoji(c: char) -> bool {
-    matches!(c, '\u{2600}'..='\u{27bf}' | '\u{2b50}' | '\u{1f000}'..='\u{1faff}')
+    matches!(c, '\u{231a}'..='\u{23fa}' | '\u{2600}'..='\u{27bf}' | '\u{2b50}' | '\u{1f000}'..='\u{1faff}')
 }
 
 /// Punctuation ends a name, except where names have it: `node.js`, `q&a`, `c++`, `c#`.
@@ -269,10 +269,10 @@ mod tests {
 
     #[test]
     fn an_emoji_belongs_to_a_name_that_it_is_joined_to() {
-        let typed = "add #📝┃notes,🎹・keys. Also 🎉 party, ├─tree, •dot, and 📜┃rules like rules";
+        let typed = "add #📝┃notes,⏰・keys. Also 🎉 party, ├─tree, •dot, and 📜┃rules like rules";
         let words = Words::read(typed, &sample::server());
         let found = ["notes", "Keys", "party", "tree", "dot", "rules"].map(|name| words.with_emoji(&Name::new(name)));
-        assert_eq!(found, [Some("📝┃notes"), Some("🎹・keys"), None, None, None, None]);
+        assert_eq!(found, [Some("📝┃notes"), Some("⏰・keys"), None, None, None, None]);
     }
 
     #[test]

@@ -63,6 +63,12 @@ impl Draft<'_> {
             };
             if let Some(name) = renamed {
                 fields.name = self.channel_name(&name, kind)?;
+                if targets.len() == 1 {
+                    self.hold_if_mixed_up(ThingId(id.0));
+                }
+                if kind == Kind::Category && matches!(edit.rename, Some(Rename::Replace(_))) {
+                    self.hold("It changes part of a category's name, and not the names of its channels.");
+                }
             }
             if kind == Kind::Category && (parent.is_some() || slowmode.is_some()) {
                 return self.reject(
@@ -94,6 +100,7 @@ impl Draft<'_> {
         }
         if let Some(name) = &edit.name {
             self.role_fields(id)?.0 = self.role_name(name)?;
+            self.hold_if_mixed_up(ThingId(id.0));
         }
         if let Some(color) = edit.color {
             self.role_fields(id)?.1 = self.color(color)?;

@@ -10,6 +10,7 @@ mod create;
 mod desk;
 mod draft;
 mod edit;
+mod mixups;
 mod names;
 mod omissions;
 mod refer;

@@ -50,7 +50,9 @@ fn channel_name(names: &Names) -> Value {
 fn series(name: &str) -> Option<String> {
     let (before, rest) = name.split_at(name.find(|c: char| c.is_ascii_digit())?);
     let (before, after) = (escaped(before)?, escaped(rest.trim_start_matches(|c: char| c.is_ascii_digit()))?);
-    Some(format!("#{before}([0-9]{{1,4}}|[{{][0-9]{{1,4}}((,|[.][.])[0-9]{{1,4}})+[}}]){after}"))
+    let (number, range) = ("[0-9]{1,4}", "[0-9]{1,4}[.][.][0-9]{1,4}");
+    let part = format!("({number}|{range})");
+    Some(format!("#{before}({number}|[{{]({range}|{part}(,{part})+)[}}]){after}"))
 }
 
 /// With brackets, since servers disagree on backslashes. A name with other punctuation gets no series.

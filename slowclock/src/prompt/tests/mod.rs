@@ -124,7 +124,7 @@ fn marked_names_are_held_to_the_operators_spelling() {
     let allowed = |names: Value| allows(&context, json!({"category": "Band", "channels": names}));
     assert!(allowed(json!(["#gigs", "lobby", "#week-4", "#week-{1..3,5..9}", {"name": "#gigs", "kind": "voice"}])));
     assert!(allowed(json!([])));
-    for name in ["#gig", "#lobby", "#week-x", ""] {
+    for name in ["#gig", "#lobby", "#week-x", "#week-{1..3..5}", "#week-{1}", ""] {
         assert!(!allowed(json!([name])) && !allowed(json!([{"name": name}])), "{name}");
     }
 }
