@@ -28,7 +28,13 @@ impl Draft<'_> {
             }
             _ => false,
         });
-        if sort != Sort::Channel && words.literals.iter().any(|literal| matches!(literal, Literal::Channel(_))) {
+        // A colour such as #ff8800 has the same mark.
+        let is_channel = |literal: &Literal| {
+            let Literal::Channel(typed) = literal else { return false };
+            let typed = Name::new(typed);
+            things.iter().any(|&(id, it, sort)| (sort == Sort::Channel || id == renamed) && it.key() == typed.key())
+        };
+        if sort != Sort::Channel && words.literals.iter().any(is_channel) {
             self.hold(format!("You named a channel, and it renames {}, which is not one.", name.text()));
         } else if !is_marked
             && !words.singles_out(renamed, name)
@@ -75,7 +81,8 @@ mod tests {
             ("rename the events channel to x", role(), true),
             ("rename #events to x", channel("events"), false),
             ("rename 🎉┃events to x", channel("events"), false),
-            ("rename @Events to x", role(), false),
+            ("rename @Events to x, in #ff8800", role(), false),
+            ("rename #lounge to x", category("Lounge"), true),
             ("prefix all in Lounge with x", edit(Which::Category(existing("Lounge")), prefix.clone()), true),
             ("prefix all in Lounge with x", edit(Which::Inside("Lounge".into()), prefix), false),
         ] {

@@ -3,17 +3,15 @@
 use super::{Example, Extra, Lesson};
 
 pub const CREATE: Lesson = Lesson {
-    system: &[
-        r#"You create channels, categories and roles on a Discord server. Answer with one line of JSON. Steps:
+    system: &[r#"You create Discord channels, categories and roles. Answer with one line of JSON. Steps:
 category (a new one), channels, private?
 in (an existing category, or null) or beside (a channel), channels
 role, color?
 for_each, steps
 A channel is "name", "name (voice, forum, announcement or stage)", or has name, topic?, slowmode?, private?.
 private, only if asked, lists roles, {"role":a new one} or {"like":channel}.
-A heading that does not exist is a new category. Copy names exactly. Add and skip nothing."#,
-        super::OTHER_STEPS,
-    ],
+A new heading is a new category. Copy names exactly. Add and skip nothing.
+Other steps, if asked: rename, move, access, delete, post, embed."#],
     examples: &[
         (
             "Exists: category Office, role Chief\nRequest: a Clerk role, and budget in Office, only for them and Chief",
