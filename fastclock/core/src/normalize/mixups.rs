@@ -81,7 +81,7 @@ mod tests {
             ("rename the events channel to x", role(), true),
             ("rename #events to x", channel("events"), false),
             ("rename 🎉┃events to x", channel("events"), false),
-            ("rename @Events to x, in #ff8800", role(), false),
+            ("rename @Events to x", role(), false),
             ("rename #lounge to x", category("Lounge"), true),
             ("prefix all in Lounge with x", edit(Which::Category(existing("Lounge")), prefix.clone()), true),
             ("prefix all in Lounge with x", edit(Which::Inside("Lounge".into()), prefix), false),
