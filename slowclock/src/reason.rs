@@ -3,6 +3,7 @@
 use std::time::Instant;
 
 use isosceles_proto::{Answer, Context, Failure, FailureKind, ModelCall, Proposal, Request, answer};
+use serde_json::Value;
 use tokio::sync::watch;
 
 use crate::flat;
@@ -10,8 +11,6 @@ use crate::model::{CallError, Client, Completion, Monitor, Sampling, Served};
 use crate::prompt::{Kind, Pick, Prompt};
 
 const OUTPUT_BYTES_MAX: usize = 16 * 1024;
-/// A quotation mark and the start of a word tell the kind. Only where they do not is the model asked for the rest.
-const ROUTE_TOKENS: u32 = 2;
 
 pub fn failure(kind: FailureKind, detail: impl Into<String>) -> Failure {
     Failure { kind: kind.into(), detail: detail.into() }
@@ -64,13 +63,15 @@ impl Reasoner {
         let pick = if let [only] = kinds[..] {
             only.into()
         } else {
-            let route = |max_tokens| Prompt::route(context, &kinds, room, max_tokens);
-            let (mut completion, mut text) = ask(route(ROUTE_TOKENS.min(max_tokens))?).await?;
-            let begun = Pick::begun(&text, &kinds);
-            if begun.is_none() && completion.hit_length_limit() {
-                (completion, text) = ask(route(max_tokens)?).await?;
+            let offered = Pick::offered(context, &kinds);
+            let route = || Prompt::route(context, &offered, room, max_tokens);
+            // The start of a word tells the kind. A schema would first cost a token for the quotation mark.
+            let (mut completion, mut text) = ask(Prompt { schema: Value::Null, max_tokens: 1, ..route()? }).await?;
+            let begun = Pick::begun(&text, &offered);
+            if begun.is_none() && (completion.hit_length_limit() || crate::answer::json(&text).is_err()) {
+                (completion, text) = ask(route()?).await?;
             }
-            match begun.or_else(|| Pick::read(&text, &kinds)) {
+            match begun.or_else(|| Pick::read(&text, &offered)) {
                 Some(pick) => pick,
                 // A server that ignores the schema may have given the whole answer.
                 None => return Ok(read(&completion, &text, context, crate::answer::parse)?),

@@ -39,8 +39,9 @@ pub fn run() -> Result<()> {
 /// The routing call that leads to `output`, with its answer last.
 fn routing(context: &Context, output: &str) -> Option<Vec<Message>> {
     let word = Kind::word_for(context, output)?;
-    let mut messages = Prompt::route(context, &Kind::offered(context), CONTEXT_TOKENS, 0).ok()?.messages;
-    messages.push(Message { role: "assistant", content: json!(word).to_string() });
+    let offered = Pick::offered(context, &Kind::offered(context));
+    let mut messages = Prompt::route(context, &offered, CONTEXT_TOKENS, 0).ok()?.messages;
+    messages.push(Message { role: "assistant", content: word.to_owned() });
     Some(messages)
 }
 

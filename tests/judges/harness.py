@@ -65,8 +65,7 @@ class ScriptedModel:
             def do_POST(self) -> None:
                 model.last_request = self.rfile.read(int(self.headers["content-length"])).decode()
                 plan = {"response_type": "plan", "steps": model.steps}
-                schema = json.loads(model.last_request)["response_format"]["json_schema"]["schema"]
-                if "enum" in schema:
+                if "response_format" not in json.loads(model.last_request):
                     # The routing call. slowclock reads the next answer whatever its type.
                     content = json.dumps("talk")
                 else:

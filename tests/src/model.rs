@@ -24,14 +24,15 @@
 //!                                                                              "create" is read as "steps"
 //! {"response_type":"clarify","question":"…","choices"?:["…","…"]}
 //! {"response_type":"converse","sources"?:["a.md"],"reply":"…"}
-//! {"response_type":"task","changes":[CHANGE, …]}
+//! {"response_type":"task","changes":[CHANGE, …]}                               or "add" for "changes"
 //! {"response_type":"schedule","when":WHEN,"remind":TEXT}                       or "direct":TEXT for "remind"
 //! {"response_type":"schedule","cancel":"schedule-2"}
 //! {"response_type":"feedback","verdict":"good","preference"?:"…"}              or "bad", or "none"
 //! {"response_type":"tool","name":"git.git_log","arguments":{…}}
 //! {"response_type":"action"}                                                   only in public
 //!
-//! CHANGE    {"new":"title","goal"?:true,"due"?:WHEN,"note"?:"…","under"?:"task-1"}
+//! CHANGE    "title"
+//!           {"new":"title","goal"?:true,"due"?:WHEN,"note"?:"…","under"?:"task-1"}
 //!           {"task":"task-3","status"?:"done","due"?:WHEN or "none","note"?:"…","title"?:"…","under"?:"task-1"}
 //! WHEN      {"in":"90 minutes"}   {"every":"6 hours"}         or days, or weeks
 //!           {"at":"17:00"}
@@ -39,11 +40,12 @@
 //!           {"every":"friday","at"?:"17:00"}                  or "day", "weekday", ["monday","friday"], 15 or "last"
 //!
 //! STEP, where a key with ? may be left out
+//!   {"Band":[CHANNEL, …],"private"?:[VIEWER, …],"Crew"?:[CHANNEL, …], …}       new or existing categories
 //!   {"category":"Band","channels":[CHANNEL, …],"private"?:[VIEWER, …]}
 //!   {"in":"Projects","channels":[CHANNEL, …]}                                  in an existing category
 //!   {"beside":"backend","channels":[CHANNEL, …]}                               in an existing channel's category
-//!   {"in":null,"channels":[CHANNEL, …]}                                        in no category, or "category":null
-//!   {"role":"Drummer","color"?:"#ff8800"}
+//!   {"channels":[CHANNEL, …]}                                                  in none, as with "in":null
+//!   {"roles":["Drummer", …]}   {"role":"Drummer","color"?:"#ff8800"}
 //!   {"for_each":["Red","Blue"],"steps":[STEP, …]}                              with {name} in their strings
 //!
 //!   {"rename":TARGETS,"to":"name"}                                             also for {"role":"Mods"}
@@ -52,8 +54,8 @@
 //!   {"topic":TARGETS,"text":TEXT}                                              "" removes it
 //!   {"slowmode":TARGETS,"seconds":30}                                          or "minutes", or "hours"
 //!   {"archive":TARGETS,"to"?:CATEGORY}
-//!   {"reorder":"channels","in"?:"Projects","first"?:["a"],"last"?:["b"],"alphabetical"?:true}
-//!                                                                              or "categories", or "roles"
+//!   {"reorder":"Projects","first"?:["a"],"last"?:["b"],"alphabetical"?:true}
+//!                                                                              or "categories", "roles", or "channels" with "in"?
 //!   {"recolor":ROLE,"to":"#ff8800"}
 //!   {"access":TARGETS,"mode":MODE,"who"?:[VIEWER, …]}
 //!   {"permissions":ROLE,"grant"?:["kick_members"],"revoke"?:[…]}               ROLE may be "everyone"
@@ -158,9 +160,9 @@ impl Call {
         answers.any(|answer| answer["properties"]["response_type"]["const"] == response_type)
     }
 
-    /// What a routing call offers.
-    fn kinds(&self) -> Option<&Vec<Value>> {
-        self.schema()["enum"].as_array()
+    /// The first such call has no schema, and a second one offers the words.
+    fn is_routing(&self) -> bool {
+        self.schema().is_null() || self.schema()["enum"].is_array()
     }
 
     /// Whether the speaker is a member, or an operator in public.
@@ -206,6 +208,9 @@ impl Model {
         let dice = |seed| {
             let counts = Mutex::new(HashMap::<String, u64>::new());
             move |call: &Call| {
+                if call.schema().is_null() {
+                    return Reply::stream().text("?").finish("length");
+                }
                 let count = *counts.lock().unwrap().entry(call.directive.clone()).and_modify(|n| *n += 1).or_default();
                 answer(random_answer(call, (seed, count)))
             }
@@ -352,7 +357,7 @@ async fn list(State(shared): State<Arc<Shared>>) -> Response {
 
 async fn complete(State(shared): State<Arc<Shared>>, Json(body): Json<Value>) -> Response {
     let call = Call { directive: directive(&body).to_owned(), body };
-    if call.kinds().is_some() {
+    if call.is_routing() {
         return respond((shared.router)(&call), None);
     }
     shared.record.send_modify(|record| {
@@ -373,7 +378,7 @@ async fn complete(State(shared): State<Arc<Shared>>, Json(body): Json<Value>) ->
 
 /// Only the prompt for `tool` has the tools' schemas, and that for `talk` has all the rest.
 fn unseen_route(call: &Call) -> Reply {
-    let kind = if call.kinds().is_some_and(|kinds| kinds.contains(&json!("tool"))) { "tool" } else { "talk" };
+    let kind = if call.request().lines().any(|line| line.starts_with("Tools: ")) { "tool" } else { "talk" };
     let choice = json!({"message": {"content": json!(kind).to_string()}, "finish_reason": "stop"});
     Reply::http(200, &json!({"choices": [choice]}).to_string())
 }

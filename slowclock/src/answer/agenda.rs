@@ -9,8 +9,16 @@ use super::format::{Many, Text};
 use super::{NOT_THERE, empty, off_schema, prose, unusable};
 
 #[derive(Deserialize)]
+#[serde(untagged)]
+pub enum Task {
+    /// A new one. Once it has opened an object, a model goes on to make up a due date and a note.
+    Title(String),
+    Full(Fields),
+}
+
+#[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct Task {
+pub struct Fields {
     /// A new one's title.
     new: Option<String>,
     task: Option<String>,
@@ -64,7 +72,11 @@ pub fn tasks(tasks: Vec<Task>) -> Result<TaskChanges, Failure> {
     if changes.is_empty() { Err(empty()) } else { Ok(TaskChanges { changes }) }
 }
 
-fn task(Task { new, task, title, note, status, due, goal, under }: Task) -> Result<TaskChange, Failure> {
+fn task(change: Task) -> Result<TaskChange, Failure> {
+    let Fields { new, task, title, note, status, due, goal, under } = match change {
+        Task::Title(title) => return Ok(TaskChange { title: prose(&title)?, ..TaskChange::default() }),
+        Task::Full(fields) => fields,
+    };
     let (task, title) = match (new, task) {
         (Some(new), None) if title.is_empty() => (String::new(), prose(&new)?),
         (None, Some(task)) => (prose(&task)?, title.trim().to_owned()),

@@ -125,10 +125,12 @@ fn reorder(order: &Reorder) -> Result<proto::Reorder, Stop> {
     if order.first.is_empty() && order.last.is_empty() && !order.alphabetical {
         return Err(Stop::Invalid("it reorders, and gives no order"));
     }
-    let (siblings, mark) = match order.reorder {
-        Siblings::Channels => (proto::Siblings::Channels, '#'),
-        Siblings::Categories => (proto::Siblings::Categories, '#'),
-        Siblings::Roles => (proto::Siblings::Roles, '@'),
+    let (siblings, mark, category) = match &order.reorder {
+        Siblings::In(_) if order.r#in.is_some() => return Err(Stop::Invalid("it reorders two categories as one")),
+        Siblings::In(category) => (proto::Siblings::Channels, '#', Some(category)),
+        Siblings::Channels => (proto::Siblings::Channels, '#', order.r#in.as_ref()),
+        Siblings::Categories => (proto::Siblings::Categories, '#', None),
+        Siblings::Roles => (proto::Siblings::Roles, '@', None),
     };
     let handles = |names: &[String]| names.iter().map(|name| unmarked(name, mark).to_owned()).collect();
     Ok(proto::Reorder {
@@ -136,7 +138,7 @@ fn reorder(order: &Reorder) -> Result<proto::Reorder, Stop> {
         first: handles(&order.first),
         last: handles(&order.last),
         alphabetical: order.alphabetical,
-        category: order.r#in.clone().unwrap_or_default(),
+        category: category.cloned().unwrap_or_default(),
     })
 }
 

@@ -15,29 +15,40 @@ impl List<'_> {
             Create::Role { role, color: shade } => {
                 self.add_roles(role, shade.as_deref().map_or(Ok(0), color)?).map(drop)
             }
-            Create::Category { category, channels, private } => {
-                let private = self.access(private.as_ref().and_then(Privacy::viewers))?;
-                expand(self.filled(category)?.trim()).try_for_each(|name| {
-                    let made = self.add(Action::CreateCategory(CreateCategory { name, private: private.clone() }))?;
-                    self.add_channels(channels, Some(Parent::Category(made)))
-                })
-            }
-            Create::In { r#in, channels } => {
-                self.add_channels(channels, Some(Parent::Category(self.newest(Thing::Category, r#in))))
-            }
+            Create::Roles { roles } => self.add_plain_roles(roles),
+            Create::Category { category, channels, private } => self.add_category(category, channels, private.as_ref()),
+            Create::In { r#in, channels } => self.add_inside(r#in, channels),
             Create::Beside { beside, channels } => {
-                self.add_channels(channels, Some(Parent::Beside(unmarked(beside, '#').to_owned())))
+                self.add_channels(channels, Some(Parent::Beside(unmarked(beside, '#').to_owned())), None)
             }
-            Create::Loose { channels, .. } => self.add_channels(channels, None),
+            Create::Loose { channels, .. } => self.add_channels(channels, None, None),
         }
     }
 
-    fn add_channels(&mut self, channels: &[Channel], parent: Option<Parent>) -> Result<(), Stop> {
+    pub fn add_category(&mut self, name: &str, channels: &[Channel], private: Option<&Privacy>) -> Result<(), Stop> {
+        let private = self.access(private.and_then(Privacy::viewers))?;
+        expand(self.filled(name)?.trim()).try_for_each(|name| {
+            let made = self.add(Action::CreateCategory(CreateCategory { name, private: private.clone() }))?;
+            self.add_channels(channels, Some(Parent::Category(made)), None)
+        })
+    }
+
+    pub fn add_inside(&mut self, category: &str, channels: &[Channel]) -> Result<(), Stop> {
+        self.add_channels(channels, Some(Parent::Category(self.newest(Thing::Category, category))), None)
+    }
+
+    /// `for_all` is for the channels that have no privacy of their own.
+    pub fn add_channels(
+        &mut self,
+        channels: &[Channel],
+        parent: Option<Parent>,
+        for_all: Option<&Privacy>,
+    ) -> Result<(), Stop> {
         for channel in channels {
             let (name, kind, topic, slowmode, private) = match channel {
                 Channel::Name(name) => (name, None, None, 0, None),
                 Channel::Full { name, kind, topic, slowmode, private } => {
-                    (name, *kind, topic.as_ref(), *slowmode, private.as_ref().and_then(Privacy::viewers))
+                    (name, *kind, topic.as_ref(), *slowmode, private.as_ref())
                 }
             };
             let (name, kind) = with_kind(name).filter(|_| kind.is_none()).unwrap_or((name, kind.unwrap_or_default()));
@@ -46,7 +57,7 @@ impl List<'_> {
                 kind: ChannelKind::from(kind).into(),
                 topic: topic.map(|topic| self.spelled_out(topic)).transpose()?.unwrap_or_default(),
                 slowmode,
-                private: self.access(private)?,
+                private: self.access(private.or(for_all).and_then(Privacy::viewers))?,
                 parent: parent.clone(),
             };
             for name in expand(unmarked(self.filled(name)?, '#')) {
@@ -54,6 +65,10 @@ impl List<'_> {
             }
         }
         Ok(())
+    }
+
+    pub fn add_plain_roles(&mut self, names: &[String]) -> Result<(), Stop> {
+        names.iter().try_for_each(|name| self.add_roles(name, 0).map(drop))
     }
 
     /// A role that is named again without its colour is the same role.

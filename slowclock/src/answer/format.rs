@@ -6,6 +6,7 @@ use serde::Deserialize;
 use serde_json::{Map, Value};
 
 use super::agenda::{Schedule, Task};
+use super::tree::Tree;
 
 #[derive(Deserialize)]
 #[serde(tag = "response_type", rename_all = "lowercase", deny_unknown_fields)]
@@ -22,6 +23,7 @@ pub enum Answer {
         reply: String,
     },
     Task {
+        #[serde(alias = "add")]
         changes: Vec<Task>,
     },
     Schedule(Schedule),
@@ -79,6 +81,8 @@ pub enum Step {
         for_each: Vec<String>,
         steps: Vec<Value>,
     },
+    /// Last, since it takes any key.
+    Tree(Tree),
 }
 
 /// A new role, or channels and the place where they go.
@@ -88,6 +92,9 @@ pub enum Create {
     Role {
         role: String,
         color: Option<String>,
+    },
+    Roles {
+        roles: Vec<String>,
     },
     Category {
         category: String,
@@ -141,12 +148,15 @@ pub struct Reorder {
     pub alphabetical: bool,
 }
 
-#[derive(Clone, Copy, Deserialize)]
+#[derive(Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Siblings {
     Channels,
     Categories,
     Roles,
+    /// The channels of this category.
+    #[serde(untagged)]
+    In(String),
 }
 
 #[derive(Clone, Copy, Deserialize)]

@@ -42,12 +42,19 @@ pub struct List<'a> {
 
 impl List<'_> {
     pub fn add_steps(&mut self, steps: &[Step]) -> Result<(), Stop> {
-        for run in steps.chunk_by(|one, next| matches!((one, next), (Step::Create(_), Step::Create(_)))) {
+        let makes = |step: &Step| matches!(step, Step::Create(_) | Step::Tree(_));
+        for run in steps.chunk_by(|one, next| makes(one) && makes(next)) {
             // Among creates, roles go first, because an action may refer only to earlier ones.
+            for step in run {
+                if let Step::Tree(tree) = step {
+                    self.add_plain_roles(&tree.roles)?;
+                }
+            }
             let (roles, rest): (Vec<_>, Vec<_>) =
-                run.iter().partition(|step| matches!(step, Step::Create(Create::Role { .. })));
+                run.iter().partition(|step| matches!(step, Step::Create(Create::Role { .. } | Create::Roles { .. })));
             roles.into_iter().chain(rest).try_for_each(|step| match step {
                 Step::Create(create) => self.add_create(create),
+                Step::Tree(tree) => self.add_tree(tree),
                 Step::Change(change) => self.add_change(change),
                 Step::Content(content) => self.add_content(content),
                 Step::ForEach { for_each, steps } => self.add_template(for_each, steps),

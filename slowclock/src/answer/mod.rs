@@ -10,9 +10,11 @@ mod partial;
 mod range;
 mod reasoning;
 mod refer;
+mod repeats;
 mod template;
 #[cfg(test)]
 mod tests;
+mod tree;
 
 use isosceles_proto::proposal::ResponseType;
 use isosceles_proto::{Context, Failure, FailureKind, Feedback, Proposal, ToolCall, Verdict};
@@ -22,16 +24,16 @@ use crate::prompt::{is_public, response_types};
 use crate::reason::failure;
 use format::Answer;
 pub use partial::{parse_cut, reply_so_far};
-pub use refer::same;
 
 const FENCE: &str = "```";
 const TOOL_CALL: &str = "<tool_call>";
 /// A key that only one type of answer has, and that type.
-const TYPES: [(&str, &str); 8] = [
+const TYPES: [(&str, &str); 9] = [
     ("steps", "plan"),
     ("question", "clarify"),
     ("reply", "converse"),
     ("changes", "task"),
+    ("add", "task"),
     ("when", "schedule"),
     ("cancel", "schedule"),
     ("verdict", "feedback"),
@@ -61,9 +63,11 @@ pub fn json(text: &str) -> Result<Value, Failure> {
         return Err(empty());
     }
     // Syntax first: an answer that stops short is cut, whatever else is wrong with it.
-    let mut json: Value = serde_json::from_str(text).map_err(|error| {
+    let mut json = repeats::read(text).map_err(|error| {
         if error.is_eof() {
             failure(FailureKind::Cut, "The model's answer was cut off before its end. Try again.")
+        } else if error.is_data() {
+            unusable("it has one key twice")
         } else if text.contains(TOOL_CALL) {
             native_tool_call()
         } else {

@@ -39,7 +39,7 @@ impl List<'_> {
         if self.exists(thing, name) { existing(name) } else { self.newest(thing, name) }
     }
 
-    fn exists(&self, thing: Thing, name: &str) -> bool {
+    pub fn exists(&self, thing: Thing, name: &str) -> bool {
         self.items().any(|kind| match (thing, kind) {
             (Thing::Channel(_), item::Kind::Section(section)) => {
                 section.channels.iter().any(|channel| same(&channel.handle, name))
@@ -123,8 +123,9 @@ impl List<'_> {
     }
 }
 
-/// Give or take case, and blanks for hyphens, as Discord writes a channel's name.
-pub fn same(one: &str, other: &str) -> bool {
+/// Give or take case, and blanks for hyphens, as Discord writes a channel's name. Decoration counts, as it does not in
+/// `Name::key`: a plan that makes `🎓 Mods` may still mean the `Mods` that exists.
+fn same(one: &str, other: &str) -> bool {
     fn plain(name: &str) -> impl Iterator<Item = char> {
         name.trim().chars().flat_map(char::to_lowercase).map(|c| if c == ' ' { '-' } else { c })
     }

@@ -98,7 +98,7 @@ impl Client {
 
 /// One body for all three servers. Each ignores the fields that are meant for another.
 fn body(model: &str, messages: Value, schema: &Value, max_tokens: u32, sampling: Sampling) -> Value {
-    json!({
+    let mut body = json!({
         "model": model,
         "messages": messages,
         "max_tokens": max_tokens,
@@ -112,11 +112,12 @@ fn body(model: &str, messages: Value, schema: &Value, max_tokens: u32, sampling:
         "presence_penalty": 0,
         "reasoning_effort": "none",
         "chat_template_kwargs": {"enable_thinking": false},
-        "response_format": {
-            "type": "json_schema",
-            "json_schema": {"name": "answer", "strict": true, "schema": schema},
-        },
-    })
+    });
+    if !schema.is_null() {
+        let format = json!({"name": "answer", "strict": true, "schema": schema});
+        body["response_format"] = json!({"type": "json_schema", "json_schema": format});
+    }
+    body
 }
 
 pub fn overflow(error: &Value) -> Option<Failure> {

@@ -88,13 +88,13 @@ impl Kind {
         match self {
             Self::Create => &["create"],
             Self::Change => &["rename", "move", "sort", "archive", "topic", "slowmode", "change"],
-            Self::Access => &["access"],
+            Self::Access => &["lock", "unlock", "hide", "revoke", "grant"],
             Self::Delete => &["delete"],
-            Self::Post => &["event", "post"],
+            Self::Post => &["event", "poll", "post"],
             Self::Schedule => &["schedule"],
             Self::Task => &["task"],
             Self::Feedback => &["feedback"],
-            Self::Talk => &["question", "talk"],
+            Self::Talk => &["answer", "talk"],
             Self::Tool => &["tool"],
         }
     }

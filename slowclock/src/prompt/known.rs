@@ -1,8 +1,9 @@
 //! The names in a context, sorted by what a prompt and an answer can do with them.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
-use isosceles_proto::{ChannelItem, Context, Item, PostItem, item, literal};
+use isosceles_proto::{ChannelItem, Context, Item, PostItem, Section, item, literal};
+use isosceles_shared::Name;
 
 use super::background::Background;
 
@@ -98,8 +99,7 @@ impl<'a> Map<'a> {
                 Some(item::Kind::Section(section)) => {
                     let named = || section.channels.iter().filter(|channel| channel.named);
                     // A section also counts as named for a channel's sake.
-                    let is_named =
-                        item.named && (named().next().is_none() || text.contains(&section.category.to_lowercase()));
+                    let is_named = item.named && (named().next().is_none() || names_category(&text, section));
                     let whole = is_named || map.shown.channels.len() + section.channels.len() <= CHANNELS_LISTED;
                     let is_listed = |it: &&ChannelItem| whole || matters(it) || alike.contains(&it.handle.as_str());
                     let channels: Vec<_> = section.channels.iter().filter(is_listed).collect();
@@ -146,6 +146,14 @@ impl<'a> Map<'a> {
         });
     }
 
+    /// Such as a text and a voice channel General.
+    pub fn names_namesakes_of_two_kinds(&self) -> bool {
+        let mut kinds = HashMap::new();
+        let mut named = self.places.iter().flat_map(|place| &place.channels).filter(|channel| channel.named);
+        named
+            .any(|it| kinds.insert(Name::new(&it.handle).key().to_owned(), it.kind).is_some_and(|kind| kind != it.kind))
+    }
+
     /// Each named channel whose category is named too, with that category.
     pub fn holdings(&self) -> impl Iterator<Item = (&'a str, &'a str)> {
         let places = self.places.iter().filter(|place| self.named.categories.contains(&place.category));
@@ -153,6 +161,14 @@ impl<'a> Map<'a> {
             place.channels.iter().filter(|it| it.named).map(|it| (it.handle.as_str(), place.category))
         })
     }
+}
+
+/// And not only within the name of one of its channels, as Design is in `#design-crit`. `text` is in lower case.
+fn names_category(text: &str, section: &Section) -> bool {
+    let category = section.category.to_lowercase();
+    let handles = section.channels.iter().filter(|it| it.named).map(|it| it.handle.to_lowercase());
+    let longer = handles.filter(|handle| handle.len() > category.len());
+    longer.fold(text.to_owned(), |text, handle| text.replace(&handle, " ")).contains(&category)
 }
 
 /// The handles that share a word with `text`, which is in lower case. If there are many, the word tells nothing.

@@ -45,6 +45,7 @@ pub struct Message {
 #[derive(Debug)]
 pub struct Prompt {
     pub messages: Vec<Message>,
+    /// Null leaves the answer free.
     pub schema: Value,
     pub max_tokens: u32,
     pub dropped_items: u32,
@@ -130,7 +131,12 @@ fn messages(context: &Context, pick: Pick, literals: &Literals, map: &Map, outsi
     server.extend((needs_time && !context.now.is_empty()).then(|| format!("Now: {}", context.now)));
     let quotes = (1..).zip(&literals.quotes).map(|(number, quote)| format!("Quote {number}: {}", start(quote)));
     let has_target = kind.is_plan() && kind != Kind::Create;
-    let found = if has_target && cues.points_back() { spoken_of(map) } else { exists(map, kind != Kind::Create) };
+    let found = match kind {
+        // A model would make a note of it.
+        Kind::Task => None,
+        _ if has_target && cues.points_back() => spoken_of(map),
+        _ => exists(map, kind != Kind::Create),
+    };
     let notes = lines(found.into_iter().chain(quotes.filter(|_| kind.is_plan())).collect());
     let last = [paragraph(server), map.background.text(outside_tokens), notes, request(context)].concat();
     let lesson = lessons::lesson(context, kind);
@@ -203,7 +209,7 @@ fn patterns(map: &Map) -> Vec<String> {
     let named = &map.named.categories;
     let places = map.places.iter().filter(|it| named.len() <= PLACES_LISTED_WHOLE && named.contains(&it.category));
     places
-        .filter_map(|it| labelled(&format!("In {}", it.category), it.channels.iter().copied().map(describe)))
+        .filter_map(|it| labelled(&format!("Already in {}", it.category), it.channels.iter().copied().map(describe)))
         .collect()
 }
 

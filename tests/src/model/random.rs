@@ -61,6 +61,9 @@ impl Dice<'_> {
                         object[key] = self.value(property);
                     }
                 }
+                if schema["additionalProperties"].is_object() {
+                    object[self.text()] = self.value(&schema["additionalProperties"]);
+                }
                 object
             }
             _ => panic!("the random model cannot read {schema}"),

@@ -60,7 +60,7 @@ fn kind(answer: &Value) -> &'static str {
     let first = answer.pointer("/steps/0").unwrap_or(answer).as_object().unwrap().keys().next().unwrap();
     match first.as_str() {
         "category" | "in" | "beside" | "role" | "for_each" => "create",
-        "access" | "permissions" | "give" | "take" => "access",
+        "access" | "permissions" | "give" | "take" => "grant",
         "delete" => "delete",
         "post" | "embed" | "thread" | "poll" | "event" => "post",
         "when" | "cancel" => "schedule",

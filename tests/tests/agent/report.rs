@@ -88,7 +88,7 @@ fn a_retry_that_went_well_is_an_example_and_a_pair_under_the_real_prompt() {
     let routing: Value =
         serde_json::from_str(&fs::read_to_string(stack.dir().join("out/routes.jsonl")).unwrap()).unwrap();
     assert_prompted_by(&routing, asked.lock().unwrap().last().unwrap());
-    assert_eq!(routing["messages"].as_array().unwrap().last().unwrap()["content"], "\"create\"");
+    assert_eq!(routing["messages"].as_array().unwrap().last().unwrap()["content"], "create");
     assert_eq!(pair["prompt"], model.calls()[0].body["messages"]);
     assert_eq!(pair["rejected"], json!([{"role": "assistant", "content": "nonsense"}]));
     assert_says(pair["chosen"][0]["content"].as_str().unwrap(), &["gigs"]);

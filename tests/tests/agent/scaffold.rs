@@ -56,7 +56,8 @@ fn every_kind_is_made_and_private_from_its_first_instant() {
         ("more", plan([inside("Backstage", &["props"])])),
     ]);
     let stack = quick(&model).server(server_file("community")).start();
-    assert_says(&stack.say("operator", "/scaffold all kinds ようこそ").text(), &["Done\n", "Created 9 things"]);
+    assert_says(&stack.say("operator", "/scaffold all kinds ようこそ").text(), &["but everyone will see 🌊 Tide"]);
+    assert_says(&stack.click("operator", "Apply").text(), &["Done\n", "Created 9 things"]);
     assert_says(&stack.say("operator", "/scaffold more").text(), &["Done\n", "private"]);
 
     let made = |name: &str| stack.channels_named(name).remove(0);

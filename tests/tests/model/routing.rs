@@ -52,13 +52,14 @@ async fn a_whole_answer_to_the_routing_call_is_used_and_anything_else_fails() {
 }
 
 #[tokio::test]
-async fn the_routing_call_ends_after_two_tokens_unless_they_leave_the_kind_open() {
-    let route = |call: &model::Call| match call.body["max_tokens"] == 2 {
+async fn the_routing_call_ends_after_one_token_unless_it_leaves_the_kind_open() {
+    let route = |call: &model::Call| match call.body["max_tokens"] == 1 {
+        true if call.directive == "Task" => Reply::raw("Task"),
         true => Reply::stream().text(&call.directive).finish("length"),
         false => model::route("talk"),
     };
     let model = Model::routed(route, |_| model::converse("Hello."));
-    answers(&model, [r#""tas"#, r#""ta"#, r#"""#, "Well"].map(|start| chat(start, [section()]))).await;
+    answers(&model, ["tas", "ta", r#"""#, "Task"].map(|start| chat(start, [section()]))).await;
     let asked: Vec<_> = model.calls().iter().map(|call| call.schema()["anyOf"][0]["required"][0].clone()).collect();
     assert_eq!(asked, ["changes", "reply", "reply", "reply"]);
 }

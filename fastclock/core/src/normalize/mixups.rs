@@ -16,29 +16,31 @@ impl Draft<'_> {
     /// Holds the plan if the operator's words may be about another sort of thing than the one that it renames.
     pub(super) fn hold_if_mixed_up(&mut self, ThingId(renamed): ThingId) {
         let (server, words) = (self.given.server, self.given.words);
-        let channels = server.channels.values().filter(|it| server.bot_sees(it));
-        let things: Vec<_> = channels
-            .map(|it| (it.id.0, &it.name, if it.kind == Kind::Category { Sort::Category } else { Sort::Channel }))
-            .chain(server.named_roles().map(|it| (it.id.0, &it.name, Sort::Role)))
-            .collect();
-        let Some(&(_, name, sort)) = things.iter().find(|(id, ..)| *id == renamed) else { return };
-        let is_marked = words.literals.iter().any(|literal| match (literal, sort) {
-            (Literal::Channel(typed), Sort::Channel) | (Literal::Role(typed), Sort::Role) => {
-                Name::new(typed).key() == name.key()
-            }
-            _ => false,
-        });
-        // A colour such as #ff8800 has the same mark.
-        let is_channel = |literal: &Literal| {
-            let Literal::Channel(typed) = literal else { return false };
-            let typed = Name::new(typed);
-            things.iter().any(|&(id, it, sort)| (sort == Sort::Channel || id == renamed) && it.key() == typed.key())
+        let things = || {
+            (server.channels.values().filter(|it| server.bot_sees(it)))
+                .map(|it| (it.id.0, &it.name, if it.kind == Kind::Category { Sort::Category } else { Sort::Channel }))
+                .chain(server.named_roles().map(|it| (it.id.0, &it.name, Sort::Role)))
         };
-        if sort != Sort::Channel && words.literals.iter().any(is_channel) {
+        let Some((_, name, sort)) = things().find(|(id, ..)| *id == renamed) else { return };
+        let marked: Vec<_> = (words.literals.iter())
+            .filter_map(|literal| match literal {
+                Literal::Channel(typed) => Some((Sort::Channel, Name::new(typed))),
+                Literal::Role(typed) => Some((Sort::Role, Name::new(typed))),
+                _ => None,
+            })
+            .collect();
+        let marks = |sort| marked.iter().filter(move |(its_sort, _)| *its_sort == sort).map(|(_, typed)| typed.key());
+        let is_marked = marks(sort).any(|key| key == name.key());
+        // A colour such as #ff8800 has the same mark.
+        let is_channel =
+            |key| things().any(|(id, it, sort)| (sort == Sort::Channel || id == renamed) && it.key() == key);
+        if sort != Sort::Channel && marks(Sort::Channel).any(is_channel) {
             self.hold(format!("You named a channel, and it renames {}, which is not one.", name.text()));
+        } else if sort != Sort::Role && !is_marked && marks(Sort::Role).next().is_some() {
+            self.hold(format!("You named a role, and it renames {}, which is not one.", name.text()));
         } else if !is_marked
             && !words.singles_out(renamed, name)
-            && things.iter().any(|&(_, other, its_sort)| its_sort != sort && other.key() == name.key())
+            && things().any(|(_, other, its_sort)| its_sort != sort && other.key() == name.key())
         {
             self.hold(format!("Several things are named {}, and the model chose which to rename.", name.handle()));
         }
@@ -82,6 +84,8 @@ mod tests {
             ("rename #events to x", channel("events"), false),
             ("rename 🎉┃events to x", channel("events"), false),
             ("rename @Events to x", role(), false),
+            ("rename @Lounge to x", category("Lounge"), true),
+            ("rename @Events in Lounge to x", category("Lounge"), true),
             ("rename #lounge to x", category("Lounge"), true),
             ("prefix all in Lounge with x", edit(Which::Category(existing("Lounge")), prefix.clone()), true),
             ("prefix all in Lounge with x", edit(Which::Inside("Lounge".into()), prefix), false),

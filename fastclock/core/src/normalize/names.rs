@@ -18,11 +18,16 @@ impl Draft<'_> {
         self.name(proposed, &if kind.is_written() { slug(name) } else { name.to_owned() })
     }
 
-    /// Models drop the emoji of a new name. One that a channel has already may be there to point at that channel.
+    /// Models drop the emoji of a new name, or the bar after it.
+    /// One that a channel has already may be there to point at that channel.
     pub(super) fn respelled(&mut self, proposed: &str) -> String {
         let (name, server) = (Name::new(proposed.trim().trim_start_matches('#')), self.given.server);
         let is_new = |typed: &&str| !server.channels.values().any(|it| it.name.answers_to(&Name::new(*typed)));
-        let typed = self.given.words.with_emoji(&name).filter(|_| !name.is_decorated()).filter(is_new);
+        // Another emoji may be what was asked for.
+        let is_altered = |typed: &&str| {
+            *typed != name.text() && (!name.is_decorated() || typed.chars().next() == name.text().chars().next())
+        };
+        let typed = self.given.words.with_emoji(&name).filter(is_altered).filter(is_new);
         self.left_out.extend(typed.map(|typed| format!("the emoji of {typed}")));
         typed.unwrap_or(proposed).to_owned()
     }

@@ -42,6 +42,16 @@ impl Draft<'_> {
             self.left_out.extend(left_out);
         }
         self.look_for_missed_privacy();
+        self.look_for_half_privacy();
+    }
+
+    /// A model may say `private` once, and mean it for each of its categories.
+    fn look_for_half_privacy(&mut self) {
+        let new = self.stage.channels.values().filter(|it| it.id.step().is_some() && it.kind == Kind::Category);
+        let (public, private): (Vec<_>, Vec<_>) = new.partition(|category| self.stage.shows(category, &[]));
+        if let (Some(public), Some(private)) = (public.first(), private.first()) {
+            self.hold(format!("{} is private, but everyone will see {}.", private.name.text(), public.name.text()));
+        }
     }
 
     /// A role in a directive that makes channels is usually there to say who sees them.

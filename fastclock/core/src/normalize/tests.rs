@@ -242,6 +242,8 @@ fn an_emoji_that_the_model_dropped_is_put_back_unless_it_points_at_a_channel() {
         (plan.left_out.len(), last(Ok(plan)).name)
     };
     assert_eq!(made("add 📝┃notes", "#notes"), (1, "📝┃notes".into()));
+    assert_eq!(made("add 📝┃notes", "📝 notes"), (1, "📝┃notes".into()));
+    assert_eq!(made("add 📝┃notes, with a pen", "🖊┃notes").1, "🖊┃notes");
     assert_eq!(made("add 📝┃notes", "📝┃notes"), (0, "📝┃notes".into()));
     assert_eq!(made("copy 💬┃chatter, without the emoji", "chatter"), (0, "chatter".into()));
 }
@@ -273,4 +275,13 @@ fn a_plan_that_may_have_missed_something_waits_for_a_click() {
     let (text, public) = ("a role Mods, and #chat that only Mods see", [role("Mods"), channel("chat", None)]);
     assert_eq!(why(text, &public), "You named the role Mods, and everyone will see #chat.");
     assert_eq!(why(text, &[role("Mods"), channel_with("chat", |c| c.private = to(&[made(0)]))]), "");
+}
+
+#[test]
+fn a_public_category_beside_a_private_one_waits() {
+    let (server, private) = (sample::server(), || to(&[made(0)]));
+    let why =
+        |first| normalize(&server, "secret wings", &[role("X"), category("Aa", first), category("Bb", private())]);
+    assert_eq!(why(None).unwrap().why, ["Bb is private, but everyone will see Aa."]);
+    assert!(why(private()).unwrap().why.is_empty());
 }

@@ -1,5 +1,6 @@
 mod partial;
 mod steps;
+mod tree;
 
 use isosceles_proto::action::Kind;
 use isosceles_proto::create_channel::Parent;

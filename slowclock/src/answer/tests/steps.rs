@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 use super::{Kind, ResponseType, To, failure_of, outline, parse, plan};
 
 /// On a server with `#news` in Town, and an empty category Void.
-fn actions(steps: Value) -> Vec<Kind> {
+pub fn actions(steps: Value) -> Vec<Kind> {
     let news = vec![ChannelItem { handle: "news".into(), ..Default::default() }];
     let sections =
         [("Town", news), ("Void", vec![])].map(|(name, channels)| Section { category: name.into(), channels });

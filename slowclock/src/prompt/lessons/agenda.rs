@@ -20,6 +20,7 @@ Never work out a date. Copy the request's own words, without its time."#,
             r#"{"when":{"every":"monday","at":"09:00"},"direct":"post a riddle in #lobby"}"#,
         ),
         ("Request: nudge me at noon about the kettle", r#"{"when":{"at":"12:00"},"remind":"the kettle"}"#),
+        ("Request: cada día a las 7: regar", r#"{"when":{"every":"day","at":"07:00"},"remind":"regar"}"#),
         ("Request: lock the arcade in two hours", r#"{"when":{"in":"2 hours"},"direct":"lock the arcade"}"#),
         (
             "Request: remind me on Sunday at 6pm to feed the goats",
@@ -47,10 +48,12 @@ pub const SCHEDULE_EXTRAS: &[Extra] = &[
 ];
 
 pub const TASK: Lesson = Lesson {
-    system: &[r#"You keep your operator's to-do list. Answer with one line of JSON. Each change has:
+    system: &[
+        r#"You keep your operator's to-do list. Answer with one line of JSON. add lists the titles of new tasks. For anything more, use changes, where each has:
 new (a title), goal?, due?, note?, under? (a listed goal)
 or task (a listed one), status? (open, doing, done, dropped), due?, note?, title?, under?
-Give due only if the request does: {"in":"3 days"}, or on (today, tomorrow, a day), with at?."#],
+due is {"in":"3 days"}, or on (today, tomorrow, a day), with at?."#,
+    ],
     examples: &[
         (
             "Tasks:\n- task-90: Paint the shed (open)\nRequest: the shed is painted",
@@ -58,6 +61,12 @@ Give due only if the request does: {"in":"3 days"}, or on (today, tomorrow, a da
         ),
         ("Request: our aim is a bigger choir", r#"{"changes":[{"new":"A bigger choir","goal":true}]}"#),
         ("Request: I must fix the fence by Friday", r#"{"changes":[{"new":"Fix the fence","due":{"on":"friday"}}]}"#),
-        ("Request: note down: buy seeds, oil the gate", r#"{"changes":[{"new":"Buy seeds"},{"new":"Oil the gate"}]}"#),
+        ("Request: note down: buy seeds, oil the gate", r#"{"add":["Buy seeds","Oil the gate"]}"#),
+        ("Request: for my list: I still have to ring the vet", r#"{"add":["Ring the vet"]}"#),
     ],
 };
+
+pub const TASK_EXTRAS: &[Extra] = &[(
+    |it| it.text.trim().contains('\n'),
+    ("Request: keep track of\n- paint the shed\n- order hay", r#"{"add":["Paint the shed","Order hay"]}"#),
+)];

@@ -11,7 +11,7 @@ move T, to (a category, {"category":a new one} or null)
 topic T, text (or {"quote":number})
 slowmode T, seconds or minutes or hours
 archive T
-reorder (channels, categories or roles), in?, first?, last?, alphabetical?
+reorder (a category's name, categories or roles), first?, last?, alphabetical?
 recolor (a role), to"#,
         TARGETS,
         OTHER_STEPS,
@@ -22,10 +22,7 @@ recolor (a role), to"#,
             "Exists: channel kites\nRequest: I am tired of the name #kites",
             r#"{"question":"What should it be called?"}"#,
         ),
-        (
-            "Exists: channel apes in Zoo\nRequest: put apes last in Zoo",
-            r#"[{"reorder":"channels","in":"Zoo","last":["apes"]}]"#,
-        ),
+        ("Exists: channel apes in Zoo\nRequest: put apes last in Zoo", r#"[{"reorder":"Zoo","last":["apes"]}]"#),
         ("Exists: channel chat\nRequest: slow chat to 5 minutes", r#"[{"slowmode":"chat","minutes":5}]"#),
         ("Exists: category Barn\nRequest: Barn is now Stable", r#"[{"rename":{"category":"Barn"},"to":"Stable"}]"#),
         (
@@ -37,7 +34,7 @@ recolor (a role), to"#,
 };
 
 /// The routing call can take this for a lock or a delete, and each kind can answer with any step.
-pub const ARCHIVE: Extra = (
+const ARCHIVE: Extra = (
     |it| it.uses(&["archive"]),
     ("Exists: channel sleds\nRequest: winter is over, so archive #sleds", r#"[{"archive":"sleds"}]"#),
 );
@@ -47,7 +44,7 @@ pub const EXTRAS: &[Extra] = &[
         |it| it.uses(&["sort"]),
         (
             "Exists: channel apes in Zoo, channel owls in Zoo, channel yaks in Zoo\nRequest: in Zoo, owls, then yaks, then apes",
-            r#"[{"reorder":"channels","in":"Zoo","first":["owls","yaks","apes"]}]"#,
+            r#"[{"reorder":"Zoo","first":["owls","yaks","apes"]}]"#,
         ),
     ),
     (
@@ -58,6 +55,13 @@ pub const EXTRAS: &[Extra] = &[
         ),
     ),
     (
+        |it| it.map.names_namesakes_of_two_kinds() && it.uses(&["voice", "vc", "text"]),
+        (
+            "Exists: channel chat, channel Chat\nRequest: the voice chat should be called Dock",
+            r#"[{"rename":{"channel":"Chat","kind":"voice"},"to":"Dock"}]"#,
+        ),
+    ),
+    (
         |it| it.uses(&["move"]) && !it.map.named.categories.is_empty(),
         (
             "Exists: category Cellar, channel cider\nRequest: move #cider down to Cellar, and keep all else as it is",
@@ -65,7 +69,14 @@ pub const EXTRAS: &[Extra] = &[
         ),
     ),
     (
-        |it| it.uses(&["slowmode"]),
+        |it| it.uses(&["slowmode"]) && it.map.holdings().next().is_none(),
+        (
+            "Exists: channel pier\nRequest: #pier is too fast, give it a slowmode of 15s",
+            r#"[{"slowmode":"pier","seconds":15}]"#,
+        ),
+    ),
+    (
+        |it| it.uses(&["slowmode"]) && it.map.holdings().next().is_some(),
         (
             "Exists: channel chat in Rowing\nRequest: Rowing's chat is too fast, give it a slowmode of 15s",
             r#"[{"slowmode":{"channel":"chat","in":"Rowing"},"seconds":15}]"#,
@@ -79,6 +90,13 @@ pub const EXTRAS: &[Extra] = &[
         ),
     ),
     (
+        |it| it.has_topics() && !it.literals.quotes.is_empty(),
+        (
+            "Exists: channel depot\nQuote 1: Open at six\nRequest: make the topic of depot \"Open at six\"",
+            r#"[{"topic":"depot","text":{"quote":1}}]"#,
+        ),
+    ),
+    (
         |it| it.uses(&["prefix", "suffix"]) && it.names_nothing() && !it.uses(&["add", "give"]),
         (
             "Request: no channel should have the tmp- prefix",
@@ -88,10 +106,7 @@ pub const EXTRAS: &[Extra] = &[
     ARCHIVE,
     (
         |it| it.uses(&["sort"]),
-        (
-            "Exists: category Barn, role Barn\nRequest: sort Barn by name",
-            r#"[{"reorder":"channels","in":"Barn","alphabetical":true}]"#,
-        ),
+        ("Exists: category Barn, role Barn\nRequest: sort Barn by name", r#"[{"reorder":"Barn","alphabetical":true}]"#),
     ),
 ];
 
@@ -126,6 +141,22 @@ take (a role), from"#,
         ),
     ],
 };
+
+pub const ACCESS_EXTRAS: &[Extra] = &[
+    (
+        |it| it.map.named.channels.len() > 1,
+        (
+            "Exists: channel chat in Rowing, channel pier, channel quay\nRequest: lock chat in rowing, pier and quay",
+            r#"[{"access":[{"channel":"chat","in":"Rowing"},"pier","quay"],"mode":"lock"}]"#,
+        ),
+    ),
+    // The routing call says so for deleting a role, too.
+    (
+        |it| it.word == "revoke" && it.map.named.channels.is_empty() && it.map.people == 0,
+        ("Exists: role Jester\nRequest: remove the Jester role for good", r#"[{"delete":{"role":"Jester"}}]"#),
+    ),
+    ARCHIVE,
+];
 
 pub const DELETE: Lesson = Lesson {
     system: &[

@@ -12,7 +12,8 @@ event (its name), in or location, start, minutes?, text?
 edit (your post), text
 pin or unpin (your post)
 C is a channel, {"channel","in"} for one of several namesakes, or {"new":channel just made}.
-text is a few sentences of your own, {"quote":number}, or {"rest":first words} for given text that ends the request."#,
+Leave out a key with ? unless asked.
+text is your own (just the facts, in as few words as will do), {"quote":number}, or {"rest":first words} for given text that ends the request."#,
         super::OTHER_STEPS,
     ],
     examples: &[
@@ -39,12 +40,22 @@ text is a few sentences of your own, {"quote":number}, or {"rest":first words} f
     ],
 };
 
-/// After examples of given text, a model points at words where it should write its own.
-pub const EXTRAS: &[Extra] = &[(
-    |it| it.literals.quotes.is_empty() && it.map.background.has_sources(),
+pub const EXTRAS: &[Extra] = &[
+    // Left to itself, a model pads the facts with thanks and promises that nobody gave it.
     (
-        "Documents:\n- hives.md (Hives): We moved the bees uphill, since the meadow floods.\nExists: channel porch\n\
-         Request: sum up the bee news in #porch",
-        r#"{"steps":[{"post":"porch","text":"The bees now live uphill, safe from floods."}],"sources":["hives.md"]}"#,
+        |it| it.literals.quotes.is_empty() && it.is_long() && !it.text.contains('\n'),
+        (
+            "Exists: channel depot\nRequest: write a friendly announcement embed for #depot. spring timetable, new stop at the mill, fares down 5%, no boats on the 3rd",
+            r#"[{"embed":"depot","title":"Spring timetable","text":"We now stop at the mill, and fares are down 5%! No boats run on the 3rd."}]"#,
+        ),
     ),
-)];
+    // After examples of given text, a model points at words where it should write its own.
+    (
+        |it| it.literals.quotes.is_empty() && it.map.background.has_sources(),
+        (
+            "Documents:\n- hives.md (Hives): We moved the bees uphill, since the meadow floods.\nExists: channel porch\n\
+         Request: sum up the bee news in #porch",
+            r#"{"steps":[{"post":"porch","text":"The bees now live uphill, safe from floods."}],"sources":["hives.md"]}"#,
+        ),
+    ),
+];

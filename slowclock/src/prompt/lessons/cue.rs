@@ -7,6 +7,8 @@ const SHORT_NAMES_MAX: usize = 4;
 const SHORT_CHARS_MAX: usize = 120;
 /// Between the ends of a series, as in "week-1 to week-12".
 const SERIES_MARKS: [&str; 5] = [" to ", " through ", "…", "..", "–"];
+const QUESTION_WORDS: [&str; 9] = ["who", "what", "which", "where", "why", "how", "is", "are", "does"];
+const CLOCK_UNITS: [&str; 5] = ["am", "pm", "h", "uhr", "utc"];
 const RECURRING: [&str; 8] =
     ["weekdays", "mondays", "tuesdays", "wednesdays", "thursdays", "fridays", "saturdays", "sundays"];
 const MONTHS: [&str; 12] = [
@@ -38,6 +40,23 @@ impl Cues<'_> {
         let words = self.text.split(|c: char| !c.is_alphanumeric() && !"#-_".contains(c));
         let mut forms = words.chain([self.word]).flat_map(|word| [word, word.strip_suffix(['s', 'S']).unwrap_or(word)]);
         forms.any(|word| terms.iter().any(|term| word.eq_ignore_ascii_case(term)))
+    }
+
+    pub fn begins_with(&self, terms: &[&str]) -> bool {
+        terms.iter().any(|term| first_word(self.text).eq_ignore_ascii_case(term))
+    }
+
+    /// In a chat, the question mark is often left out. "Can you…?" is an order.
+    pub fn looks_like_a_question(&self) -> bool {
+        (self.text.contains(['?', '？', '؟']) || self.begins_with(&QUESTION_WORDS)) && !self.uses(&["you", "u"])
+    }
+
+    pub fn asks_for_a_layout(&self) -> bool {
+        self.names_nothing() && self.literals.channels.is_empty() && self.uses(&["server", "layout", "lay"])
+    }
+
+    pub fn has_only_new_channels(&self) -> bool {
+        !self.literals.channels.is_empty() && self.map.named.channels.is_empty()
     }
 
     pub fn is_long(&self) -> bool {
@@ -76,8 +95,7 @@ impl Cues<'_> {
 
     /// Such as "3rd".
     pub fn has_ordinal(&self) -> bool {
-        let mut after_digits = self.text.split(|c: char| c.is_ascii_digit()).skip(1);
-        after_digits.any(|rest| ["st", "nd", "rd", "th"].iter().any(|ending| rest.starts_with(ending)))
+        after_digits(self.text).any(|rest| ["st", "nd", "rd", "th"].iter().any(|ending| rest.starts_with(ending)))
     }
 
     pub fn has_series(&self) -> bool {
@@ -85,4 +103,19 @@ impl Cues<'_> {
         let mut gaps = inner.split(|c: char| c.is_ascii_digit());
         gaps.any(|gap| gap == "-" || (!gap.contains([',', '\n']) && SERIES_MARKS.iter().any(|mark| gap.contains(mark))))
     }
+}
+
+pub fn has_time_of_day(text: &str) -> bool {
+    let is_unit = |word: &str| CLOCK_UNITS.iter().any(|unit| word.eq_ignore_ascii_case(unit));
+    text.split_whitespace().any(|word| ["noon", "midnight"].contains(&first_word(word)))
+        || text.split(" at ").skip(1).any(|rest| rest.starts_with(char::is_numeric))
+        || after_digits(text).any(|rest| rest == ":" || rest.starts_with('時') || is_unit(first_word(rest)))
+}
+
+fn after_digits(text: &str) -> impl Iterator<Item = &str> {
+    text.split(|c: char| c.is_ascii_digit()).skip(1)
+}
+
+fn first_word(text: &str) -> &str {
+    text.trim_start().split(|c: char| !c.is_alphanumeric()).next().unwrap_or_default()
 }

@@ -23,10 +23,11 @@ pub fn offered(kind: Kind) -> &'static [Extra] {
     match kind {
         Kind::Create => create::EXTRAS,
         Kind::Change => change::EXTRAS,
-        Kind::Access => &[change::ARCHIVE],
+        Kind::Access => change::ACCESS_EXTRAS,
         Kind::Delete => change::DELETE_EXTRAS,
         Kind::Post => content::EXTRAS,
         Kind::Schedule => agenda::SCHEDULE_EXTRAS,
+        Kind::Task => agenda::TASK_EXTRAS,
         _ => &[],
     }
 }

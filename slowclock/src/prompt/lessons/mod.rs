@@ -16,7 +16,7 @@ mod talk;
 use isosceles_proto::{Context, PERMISSION_NAMES, Speaker, Surface};
 
 use super::Kind;
-pub use cue::Cues;
+pub use cue::{Cues, has_time_of_day};
 use extra::Extra;
 #[cfg(test)]
 pub use extra::offered;

@@ -2,18 +2,19 @@
 
 use super::{Cues, Example, Extra, choose};
 
-pub const SYSTEM: &str = "Name the kind of a Discord server owner's request:
-create: add new channels, categories or roles, private or not, or design a layout
-rename, move, sort, archive, topic, slowmode or change: reorganize or recolour
-access: lock or open what exists, set permissions, give someone a role
+/// The words are verbs. Given a subject such as "access", a model picks it for a mere question about that subject too.
+pub const SYSTEM: &str = "Say in one word what a Discord server's owner wants you to do:
+answer: they only ask who, what, whether or what if
+talk: a remark, story, quoted order, or what not to do
+create: add channels, categories or roles, private or not, or design a layout
+rename, move, sort, archive, slowmode, topic or change: reorganize, describe or recolour
+lock, unlock, hide, grant or revoke: access, permissions, someone's role
 delete: remove channels, categories or roles
-post: publish a message, embed, poll or thread
-event: put one event in the calendar
-schedule: set or cancel a reminder or a later job
+post or poll: publish something
+event: put a date in the calendar
+schedule: set or cancel a reminder or later job
 task: track their own to-do or goal
 feedback: praise, blame or a rule for your future work
-question: asks who, what, why or what if
-talk: a remark, quoted order, or what not to do
 tool: needs a listed tool";
 
 const EXAMPLES: &[Example] = &[
@@ -21,9 +22,9 @@ const EXAMPLES: &[Example] = &[
     ("Request: note that I must fix the fence", "task"),
     ("Request: too wordy, keep it plain in future", "feedback"),
     ("Exists: channel attic\nRequest: please never remove #attic", "talk"),
-    ("Exists: channel vault, role Clerk\nRequest: Clerk should see #vault", "access"),
+    ("Exists: channel vault, role Clerk\nRequest: Clerk should see #vault", "grant"),
     ("Exists: category Office\nNew: #budget\nRequest: could you add #budget to Office?", "create"),
-    ("Exists: channel shop\nRequest: how many people can see shop?", "question"),
+    ("Exists: channel shop\nRequest: how many people can see shop?", "answer"),
     ("Exists: category Barn, channel hens\nRequest: #hens goes on top in Barn", "sort"),
     ("Exists: channel stew\nRequest: delete #stew", "delete"),
     ("Exists: channel porch\nRequest: say \"hello\" in #porch", "post"),
@@ -33,7 +34,7 @@ const EXAMPLES: &[Example] = &[
 ];
 
 /// Only where there are documents. Without it, a question about a date is taken for a schedule.
-const WITH_NOTES: &[Example] = &[("Notes on: Harvest fair\nRequest: when is the fair?", "question")];
+const WITH_NOTES: &[Example] = &[("Notes on: Harvest fair\nRequest: when is the fair?", "answer")];
 
 /// Only while a listed tool has yet to run. Without the second, a model goes straight to the post, and makes its facts up.
 const WITH_TOOLS: &[Example] = &[
@@ -43,7 +44,25 @@ const WITH_TOOLS: &[Example] = &[
 
 const EXTRAS: &[Extra] = &[
     (
-        |it| it.names_nothing() && it.literals.channels.is_empty() && it.uses(&["server", "layout", "lay"]),
+        |it| it.looks_like_a_question() && !it.names_nothing(),
+        (
+            "Exists: channel pier, role Baker\nRequest: can bakers write in #pier, and is it lost once deleted?",
+            "answer",
+        ),
+    ),
+    (
+        |it| it.begins_with(&["don", "dont", "never", "no"]),
+        ("Exists: channel pier\nRequest: don't remove #pier, it is in use", "talk"),
+    ),
+    (
+        |it| it.is_long() && it.has_only_new_channels(),
+        (
+            "Exists: category Barn, category Office\nNew: #goats, #bills\nRequest: #goats to Barn\n#bills to Office",
+            "create",
+        ),
+    ),
+    (
+        |it| it.asks_for_a_layout(),
         ("Request: I run a bakery with six staff and am new to this. can you lay out a server for us?", "create"),
     ),
     (
@@ -66,6 +85,11 @@ const EXTRAS: &[Extra] = &[
         |it| it.uses(&["archive"]),
         ("Exists: category Archive, channel sleds\nRequest: #sleds is dead, so archive it", "archive"),
     ),
+    (|it| it.uses(&["lock"]), ("Exists: category Barn\nRequest: lock all of Barn, reading is fine", "lock")),
+    (
+        |it| it.uses(&["called", "named"]) && it.names_nothing() && !it.is_long() && !it.looks_like_a_question(),
+        ("Request: category called Attic, nothing in it for now", "create"),
+    ),
     (|it| it.uses(&["reminder"]), ("Request: stop the reminder about the goats", "schedule")),
     (|it| it.is_recurring(), ("Exists: channel porch\nRequest: Sundays at 8:15, post a riddle in #porch", "schedule")),
     (|it| it.uses(&["event"]), ("Request: create a Quiz event at the pub, tomorrow at noon", "event")),
@@ -75,7 +99,7 @@ const EXTRAS: &[Extra] = &[
     ),
     (
         |it| it.uses(&["if"]) && it.uses(&["what", "would", "will"]),
-        ("Exists: category Barn\nRequest: what happens to the channels if I delete Barn?", "question"),
+        ("Exists: category Barn\nRequest: what happens to the channels if I delete Barn?", "answer"),
     ),
 ];
 

@@ -5,7 +5,7 @@ use super::Lesson;
 pub const TALK: Lesson = Lesson {
     system: &["You are the assistant of a Discord server, talking with its operator. You can build and reorganize the \
                server, post, and keep tasks and reminders, but this reply changes nothing, so never claim that it did.
-Answer with one line of JSON. Reply briefly, in the request's language, from what you are shown. Say so if you do not know."],
+Answer with one line of JSON. Reply in one short sentence unless asked for more, in the request's language, from what you are shown. Say so if you do not know."],
     examples: &[
         (
             "Documents:\n- hives.md (Hives): We moved the bees uphill, since the meadow floods.\nRequest: why were the bees moved?",

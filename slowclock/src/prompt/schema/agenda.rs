@@ -8,7 +8,7 @@ use crate::prompt::background::Background;
 const WEEK: [&str; 7] = ["monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"];
 const CHANGES_MAX: usize = 12;
 
-pub fn task(background: &Background) -> Value {
+pub fn task(background: &Background) -> Vec<Value> {
     let handle = || one_of(&background.task_handles());
     let (note, under) = (|| ("note", text()), || handle().map(|goal| ("under", goal)));
     let new = object([("new", text())], [("goal", flag()), ("due", once()), note()].into_iter().chain(under()));
@@ -17,7 +17,8 @@ pub fn task(background: &Background) -> Value {
         let due = ("due", any_of([once(), json!({"const": "none"})]));
         object([("task", task)], [status, due, note(), ("title", text())].into_iter().chain(under()))
     });
-    object([("changes", list_within(any_of([Some(new), changed]), 1, CHANGES_MAX))], [])
+    let lists = [("changes", any_of([Some(text()), Some(new), changed])), ("add", text())];
+    lists.map(|(key, item)| object([(key, list_within(item, 1, CHANGES_MAX))], [])).into()
 }
 
 pub fn schedule(background: &Background) -> Vec<Value> {

@@ -7,6 +7,7 @@ use super::build::{any_of, color, defined, flag, list, null, number, object, one
 use super::refer::{Names, one_or_more};
 
 const MODES: [&str; 6] = ["private", "public", "read_only", "lock", "unlock", "match_category"];
+const SIBLINGS: [&str; 3] = ["channels", "categories", "roles"];
 const MODES_FOR_SOMEONE: [&str; 2] = ["admit", "bar"];
 
 pub fn step(names: &Names) -> Value {
@@ -38,15 +39,19 @@ fn edits(names: &Names) -> Vec<Value> {
 }
 
 fn orders(names: &Names) -> impl Iterator<Item = Value> {
+    // With a category named "roles", the short form could mean two things.
+    let plain = names.category().filter(|_| !names.map.shown.categories.iter().any(|name| SIBLINGS.contains(name)));
+    let [channels, categories, roles] = SIBLINGS.map(|siblings| Some(json!({"const": siblings})));
     let kinds = [
-        ("channels", names.channel_name(), Some(any_of([names.category(), Some(null())]))),
-        ("categories", names.category(), None),
-        ("roles", names.role(), None),
+        (plain, names.channel_name(), None),
+        (channels, names.channel_name(), Some(any_of([names.category(), Some(null())]))),
+        (categories, names.category(), None),
+        (roles, names.role(), None),
     ];
     kinds.into_iter().filter_map(|(siblings, handle, within)| {
         let handles = list(handle?, 1);
         let (first, last) = (("first", handles.clone()), ("last", handles));
-        let place = [Some(("reorder", json!({"const": siblings}))), within.map(|category| ("in", category))];
+        let place = [Some(("reorder", siblings?)), within.map(|category| ("in", category))];
         // Each shape requires an order, or a model that is unsure gives none.
         let orders = [(first, Some(last.clone())), (last, None), (("alphabetical", json!({"const": true})), None)];
         Some(any_of(orders.map(|(order, more)| object(place.iter().flatten().cloned().chain([order]), more))))

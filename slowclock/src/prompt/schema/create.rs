@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::build::{any_of, color, defined, flag, list, matching, null, number, object, one_of, text};
 use super::refer::{Names, kind};
@@ -10,14 +10,21 @@ use super::refer::{Names, kind};
 /// What JSON writes with a backslash, as part of a pattern.
 const ESCAPED: &str = r#""\\\x00-\x1f"#;
 
-pub fn step(names: &Names) -> Value {
+/// With `by_name`, a key may be any category's name. Other kinds go without, or a made-up verb would become a category.
+pub fn step(names: &Names, by_name: bool) -> Value {
     let channels = |least| ("channels", list(defined("fresh"), least));
+    // The key `private` is one of them, and holds viewers.
+    let held = any_of([channels(0).1, list(defined("viewer"), 1)]);
+    let places = [names.category().map(|it| ("in", it)), names.channel().map(|it| ("beside", it))];
     any_of([
+        by_name.then(|| json!({"type": "object", "additionalProperties": held})),
         Some(object([("category", text()), channels(0)], [private()])),
         Some(object([("in", any_of([names.category(), Some(null())])), channels(1)], [])),
         names.channel().map(|channel| object([("beside", channel), channels(1)], [])),
-        // It is not taught. Without it, a model that wants no category would have to name one.
+        Some(any_of(places.map(|place| object([channels(1)], place)))),
+        // It is not taught. Without it, a model that has begun so, and wants no category, would have to name one.
         Some(object([("category", null()), channels(1)], [])),
+        Some(object([("roles", list(text(), 1))], [])),
         Some(object([("role", text())], [("color", color())])),
     ])
 }
@@ -28,8 +35,9 @@ pub fn channel(names: &Names) -> Value {
     any_of([name.clone(), object([("name", name)], options)])
 }
 
+/// A role that the plan has just made has no handle. Held to those, a model would be forced to let another role in.
 fn private() -> (&'static str, Value) {
-    ("private", any_of([flag(), list(defined("viewer"), 1)]))
+    ("private", any_of([flag(), list(any_of([defined("viewer"), text()]), 1)]))
 }
 
 /// A name that begins with `#` has to be one that the operator wrote so, or another of its series. None of them has

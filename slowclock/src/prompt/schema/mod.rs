@@ -15,7 +15,7 @@ use serde_json::{Value, json};
 
 use super::background::Background;
 use super::known::{Literals, Map};
-use super::{Kind, is_public, response_types};
+use super::{Kind, Pick, is_public, response_types};
 use build::{any_of, defined, flag, list, list_within, object, one_of, text};
 use refer::Names;
 
@@ -23,8 +23,8 @@ use refer::Names;
 const CHOICES_MAX: usize = 5;
 const SOURCES_MAX: usize = 5;
 
-pub fn route(kinds: &[Kind]) -> Value {
-    json!({"type": "string", "enum": kinds.iter().flat_map(|kind| kind.words()).collect::<Vec<_>>()})
+pub fn route(offered: &[Pick]) -> Value {
+    json!({"type": "string", "enum": offered.iter().map(|pick| pick.word).collect::<Vec<_>>()})
 }
 
 pub fn schema(context: &Context, kind: Kind, literals: &Literals, map: &Map) -> Value {
@@ -39,7 +39,7 @@ pub fn schema(context: &Context, kind: Kind, literals: &Literals, map: &Map) -> 
     let mut schema = any_of(allowed.flat_map(|&name| match name {
         "plan" => vec![defined("steps"), plan(background)],
         "clarify" => vec![object([("question", text())], [("choices", list_within(text(), 2, CHOICES_MAX))])],
-        "task" => vec![agenda::task(background)],
+        "task" => agenda::task(background),
         "schedule" => agenda::schedule(background),
         "feedback" => vec![object([("verdict", json!({"enum": ["good", "bad", "none"]}))], [("preference", text())])],
         "tool" => tools(background),
@@ -47,7 +47,8 @@ pub fn schema(context: &Context, kind: Kind, literals: &Literals, map: &Map) -> 
     }));
     // Each list of handles is written once, however many steps can use it.
     if kind.is_plan() {
-        let steps = [("steps", steps(&names)), ("create", create::step(&names)), ("content", content::step(&names))];
+        let create = create::step(&names, kind == Kind::Create);
+        let steps = [("steps", steps(&names)), ("create", create), ("content", content::step(&names))];
         let definitions = names.definitions().into_iter().chain(steps).chain([("fresh", create::channel(&names))]);
         schema["$defs"] = definitions.collect();
     } else if kind == Kind::Schedule {

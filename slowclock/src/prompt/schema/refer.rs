@@ -1,9 +1,9 @@
 //! The ways in which a step can point at a thing, a person or the operator's words.
 
+use isosceles_shared::Name;
 use serde_json::{Value, json};
 
 use super::build::{any_of, defined, list, null, object, one_of, text};
-use crate::answer::same;
 use crate::prompt::known::{Handles, Literals, Map, tidy};
 
 pub struct Names<'a> {
@@ -73,15 +73,19 @@ impl<'a> Names<'a> {
     /// be left with only the channels to choose from.
     fn bare(&self, names: &[&str]) -> Option<Value> {
         let Handles { categories, channels, roles } = &self.map.shown;
-        let all = || categories.iter().chain(channels).chain(roles);
-        one_of(&names.iter().filter(|name| all().filter(|it| same(it, name)).count() == 1).collect::<Vec<_>>())
+        let all: Vec<_> = categories.iter().chain(channels).chain(roles).map(|handle| Name::new(*handle)).collect();
+        let is_unique = |name: Name| all.iter().filter(|it| it.key() == name.key()).count() == 1;
+        one_of(&names.iter().filter(|name| is_unique(Name::new(**name))).collect::<Vec<_>>())
     }
 
     fn single(&self) -> Value {
         let within = self.category().map(|category| ("in", category));
-        let namesake =
-            self.channel_name().map(|name| object([("channel", name)], within.into_iter().chain([("kind", kind())])));
-        any_of([self.channel_name(), namesake, Some(object([("new", text())], []))])
+        let hints: Vec<_> = within.into_iter().chain([("kind", kind())]).collect();
+        // A model that goes on with the step's next key, before it has closed the target, is forced to make a kind up.
+        let together = if self.map.names_namesakes_of_two_kinds() { hints.len() } else { 1 };
+        let namesakes =
+            hints.chunks(together).map(|hints| Some(object([("channel", self.channel_name()?)], hints.to_vec())));
+        any_of(namesakes.chain([self.channel_name(), Some(object([("new", text())], []))]))
     }
 
     pub fn many(&self) -> Value {

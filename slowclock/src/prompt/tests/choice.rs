@@ -20,8 +20,8 @@ fn a_requests_form_or_terms_add_examples_after_the_others() {
         assert_eq!(last_example(plain, Kind::Create), usual, "{plain}");
     }
     for (text, kind, taught) in [
-        ("Band\n#gigs", Kind::Create, r#"{"category":"Pond""#),
-        ("two Roles", Kind::Create, r#"{"role":"#),
+        ("Band\n#gigs", Kind::Create, r#""Pond":["#),
+        ("two Roles", Kind::Create, r#"{"roles":"#),
         ("#lap-2 through #lap-9", Kind::Create, "{3..11}"),
         ("archive #gigs", Kind::Delete, r#"{"archive":"#),
         ("tidy up", Kind::Delete, r#"{"question":"#),
@@ -47,10 +47,10 @@ fn a_request_to_create_is_not_shown_the_namesakes_of_its_new_channels() {
     let Some(item::Kind::Section(section)) = &mut context.items[1].kind else { unreachable!() };
     (section.channels[0].named, section.channels[0].topic) = (true, "A lure".into());
     let shown = |context: &Context| whole(&prompt_for(context, Kind::Create));
-    assert!(!shown(&context).contains("In Area 1"));
+    assert!(!shown(&context).contains("in Area 1:"));
 
     context.text = "Band, like Area 1, with room-1-0".into();
-    assert!(shown(&context).contains("In Area 1: room-1-0, room-1-1") && !shown(&context).contains("A lure"));
+    assert!(shown(&context).contains("Already in Area 1: room-1-0, room-1-1") && !shown(&context).contains("A lure"));
 
     context.text = "Band, with the topic of room-1-0".into();
     assert!(shown(&context).contains("A lure"));
@@ -76,15 +76,13 @@ fn an_answer_tells_the_word_that_routes_to_it() {
 #[test]
 fn the_routing_calls_word_picks_an_example_in_any_language() {
     let context = context("ponle otro tema a #gigs", 1);
+    let offered = Pick::offered(&context, &Kind::ALL);
     let teaches_topic = |answer| {
-        let pick = Pick::begun(answer, &Kind::ALL).unwrap();
+        let pick = Pick::begun(answer, &offered).unwrap();
         whole(&Prompt::fit(&context, pick, 16_384, 1024).unwrap()).contains(r#"{"topic":"#)
     };
-    assert_eq!([r#""top"#, r#""rename"#].map(teaches_topic), [true, false]);
-    assert_eq!(
-        [r#""ta"#, r#""tal"#].map(|it| Pick::begun(it, &Kind::ALL).map(|pick| pick.kind)),
-        [None, Some(Kind::Talk)]
-    );
+    assert_eq!(["top", "rename"].map(teaches_topic), [true, false]);
+    assert_eq!(["ta", "tal"].map(|it| Pick::begun(it, &offered).map(|pick| pick.kind)), [None, Some(Kind::Talk)]);
 }
 
 #[test]
@@ -132,7 +130,7 @@ fn a_new_voice_channel_does_not_name_the_category_voice() {
         context.items[0].named = true;
         let Some(item::Kind::Section(section)) = &mut context.items[0].kind else { unreachable!() };
         section.category = "VOICE".into();
-        whole(&prompt_for(&context, Kind::Create)).contains("In VOICE: room-0-0")
+        whole(&prompt_for(&context, Kind::Create)).contains("in VOICE: room-0-0")
     };
     assert_eq!(
         ["Band, with an admin voice channel", "add Jam to voice", "Jam for my Voice category"].map(shows_it),
@@ -147,4 +145,43 @@ fn a_task_is_told_the_day_only_if_it_may_name_a_date() {
         whole(&prompt_for(&context, Kind::Task)).contains("Now: Friday")
     };
     assert_eq!(["todo: oil the gate", "oil it by 3/6", "by the first of June"].map(is_told), [false, true, true]);
+}
+
+#[test]
+fn only_a_request_to_create_may_have_any_key() {
+    let allows = |kind| obeys(&context("lock it", 1), kind, &json!([{"lock": ["room-0-0"]}]));
+    assert_eq!([Kind::Create, Kind::Change, Kind::Access, Kind::Delete].map(allows), [true, false, false, false]);
+}
+
+#[test]
+fn a_target_takes_a_place_and_a_kind_only_among_namesakes_of_two_kinds() {
+    let allows_both = |twin: &str| {
+        let mut context = context("lock it", 1);
+        let Some(item::Kind::Section(section)) = &mut context.items[0].kind else { unreachable!() };
+        section.channels[0].named = true;
+        section.channels[1] =
+            ChannelItem { handle: twin.into(), kind: ChannelKind::Voice.into(), named: true, ..Default::default() };
+        allows(&context, json!({"archive": {"channel": "room-0-0", "in": "Area 0", "kind": "voice"}}))
+    };
+    assert_eq!(["Room 0 0", "other"].map(allows_both), [true, false]);
+}
+
+#[test]
+fn a_channels_name_does_not_name_its_category() {
+    let shows_place = |text| {
+        let mut context = context(text, 1);
+        context.items[0].named = true;
+        let Some(item::Kind::Section(section)) = &mut context.items[0].kind else { unreachable!() };
+        (section.category, section.channels[0].named) = ("Room".into(), true);
+        whole(&prompt_for(&context, Kind::Change)).contains("Exists: channel room-0-0 in Room")
+    };
+    assert_eq!(["archive #room-0-0", "archive #room-0-0 in room"].map(shows_place), [false, true]);
+}
+
+#[test]
+fn a_new_channel_may_be_private_to_a_new_role_by_its_bare_name() {
+    assert!(allows(
+        &context("a Scout role", 1),
+        json!({"in": "Area 0", "channels": [{"name": "a", "private": ["Scout"]}]})
+    ));
 }

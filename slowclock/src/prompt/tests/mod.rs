@@ -138,7 +138,7 @@ fn existing_things_are_held_to_their_handles() {
     for (good, bad) in [
         (json!({"in": "Area 0", "channels": ["a"]}), json!({"in": "Area 1", "channels": ["a"]})),
         (json!({"beside": "room-0-4", "channels": ["a"]}), json!({"beside": "room-0-5", "channels": ["a"]})),
-        (private(json!("Founder")), private(json!("Admin"))),
+        (json!({"give": "Founder", "to": ["me"]}), json!({"give": "Admin", "to": ["me"]})),
         (private(json!({"like": "room-0-0"})), private(json!({"like": "vault"}))),
         (topic(1), topic(2)),
         (json!({"delete": ["room-0-0", {"role": "Guest"}]}), json!({"delete": ["room-0-0", {"role": "Admin"}]})),

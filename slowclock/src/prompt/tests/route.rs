@@ -4,7 +4,7 @@ use super::talk::{background, chat};
 use super::*;
 
 fn route(context: &Context) -> Vec<Message> {
-    Prompt::route(context, &Kind::ALL, 16_384, 1024).unwrap().messages
+    Prompt::route(context, &Pick::offered(context, &Kind::ALL), 16_384, 1024).unwrap().messages
 }
 
 #[test]
@@ -38,4 +38,19 @@ fn an_answer_tells_the_kind_that_teaches_it() {
     let on = |surface: Surface| Context { surface: surface.into(), ..Context::default() };
     let kinds = [Surface::Chat, Surface::Schedule].map(|surface| Kind::behind(&on(surface), r#"{"question":"When?"}"#));
     assert_eq!(kinds, [Kind::Change, Kind::Schedule]);
+}
+
+#[test]
+fn scaffold_is_for_an_event_only_with_a_time_of_day() {
+    let offers_it = |context: &Context| Pick::begun("event", &Pick::offered(context, &Kind::ALL)).is_some();
+    let texts = [
+        "a conference with 3 tracks",
+        "a jam with 6 hosts",
+        "a quiz, 19:30",
+        "a quiz at 7",
+        "a quiz, 7 PM",
+        "a quiz at noon",
+    ];
+    assert_eq!(texts.map(|text| offers_it(&context(text, 0))), [false, false, true, true, true, true]);
+    assert!(offers_it(&chat("a quiz", 0, vec![])));
 }

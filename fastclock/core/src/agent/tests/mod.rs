@@ -334,6 +334,9 @@ proptest! {
     fn asking_twice_changes_nothing(actions in proposals()) {
         let mut world = World::set_up();
         world.scaffold(OWNER, &actions);
+        if world.directive().buttons().iter().any(|button| button.verb == Verb::Apply) {
+            world.click(Verb::Apply);
+        }
         prop_assert!(!world.directive().is_open());
         let first = (world.channels(), world.discord.roles.len());
         world.scaffold(OWNER, &actions);
