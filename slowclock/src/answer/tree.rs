@@ -64,6 +64,11 @@ impl List<'_> {
         if first.name == "channels" && rest.is_empty() {
             return self.add_channels(&first.channels, None, first.private.as_ref());
         }
+        if let ("categories", [Channel::Name(name)], [only]) = (first.name.as_str(), &first.channels[..], rest)
+            && only.name == "channels"
+        {
+            return self.add_category(name, &only.channels, only.private.as_ref().or(first.private.as_ref()));
+        }
         // A model may list its categories before it fills them.
         let is_contents = first.private.is_none()
             && !self.is_typed(&first.name)

@@ -20,6 +20,7 @@ fn a_short_form_means_the_same_as_its_long_one() {
             json!([{"Categories": ["A", "B"], "A": ["a"], "B": []}]),
             json!([long("A", json!(["a"])), long("B", json!([]))]),
         ),
+        (json!([{"categories": ["A"], "channels": ["a"]}]), json!([long("A", json!(["a"]))])),
         (json!([{"#a": []}]), json!([{"in": null, "channels": ["a"]}])),
         (json!([{"roles": ["A", "B"]}]), json!([{"role": "A"}, {"role": "B"}])),
         (

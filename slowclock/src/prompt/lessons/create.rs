@@ -134,6 +134,18 @@ pub const EXTRAS: &[Extra] = &[
         ),
     ),
     (
+        |it| {
+            it.has_privacy()
+                && it.literals.channels.len() == 1
+                && it.map.named.categories.is_empty()
+                && !it.uses(&["category"])
+        },
+        (
+            "Request: a Vet role, and #goats that only they see",
+            r##"[{"channels":[{"name":"#goats","private":[{"role":"Vet"}]}]}]"##,
+        ),
+    ),
+    (
         |it| it.has_privacy() && !it.map.named.categories.is_empty(),
         (
             "Exists: category Office, role Chief\nRequest: Office needs a private #wages, for chiefs and a new Clerk role",
