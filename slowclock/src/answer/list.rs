@@ -45,22 +45,27 @@ impl List<'_> {
         let makes = |step: &Step| matches!(step, Step::Create(_) | Step::Tree(_));
         for run in steps.chunk_by(|one, next| makes(one) && makes(next)) {
             // Among creates, roles go first, because an action may refer only to earlier ones.
-            for step in run {
+            let (roles, rest): (Vec<_>, Vec<_>) =
+                run.iter().partition(|step| matches!(step, Step::Create(Create::Role { .. } | Create::Roles { .. })));
+            roles.into_iter().try_for_each(|step| self.add_step(step))?;
+            for step in &rest {
                 if let Step::Tree(tree) = step {
                     self.add_plain_roles(&tree.roles)?;
                 }
             }
-            let (roles, rest): (Vec<_>, Vec<_>) =
-                run.iter().partition(|step| matches!(step, Step::Create(Create::Role { .. } | Create::Roles { .. })));
-            roles.into_iter().chain(rest).try_for_each(|step| match step {
-                Step::Create(create) => self.add_create(create),
-                Step::Tree(tree) => self.add_tree(tree),
-                Step::Change(change) => self.add_change(change),
-                Step::Content(content) => self.add_content(content),
-                Step::ForEach { for_each, steps } => self.add_template(for_each, steps),
-            })?;
+            rest.into_iter().try_for_each(|step| self.add_step(step))?;
         }
         Ok(())
+    }
+
+    fn add_step(&mut self, step: &Step) -> Result<(), Stop> {
+        match step {
+            Step::Create(create) => self.add_create(create),
+            Step::Tree(tree) => self.add_tree(tree),
+            Step::Change(change) => self.add_change(change),
+            Step::Content(content) => self.add_content(content),
+            Step::ForEach { for_each, steps } => self.add_template(for_each, steps),
+        }
     }
 
     /// Models repeat themselves, and no server's schema can forbid it, so a repeated create stands for the first.

@@ -6,6 +6,7 @@ use super::*;
 #[test]
 fn a_short_form_means_the_same_as_its_long_one() {
     let long = |name: &str, channels: Value| json!({"category": name, "channels": channels});
+    let red = json!({"role": "R", "color": "#ff0000"});
     let mods = json!([{"role": "Mods"}]);
     for (short, spelled_out) in [
         (
@@ -21,6 +22,7 @@ fn a_short_form_means_the_same_as_its_long_one() {
             json!([long("A", json!(["a"])), long("B", json!([]))]),
         ),
         (json!([{"categories": ["A"], "channels": ["a"]}]), json!([long("A", json!(["a"]))])),
+        (json!([{"A": [], "roles": ["R"]}, red]), json!([red, long("A", json!([]))])),
         (json!([{"#a": []}]), json!([{"in": null, "channels": ["a"]}])),
         (json!([{"roles": ["A", "B"]}]), json!([{"role": "A"}, {"role": "B"}])),
         (
