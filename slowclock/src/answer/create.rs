@@ -83,7 +83,7 @@ impl List<'_> {
 }
 
 /// `Shed (voice)`, as the server's channels are listed. It is shorter than an object, and is decided after the name.
-fn with_kind(name: &str) -> Option<(&str, Kind)> {
+pub fn with_kind(name: &str) -> Option<(&str, Kind)> {
     let (name, kind) = name.strip_suffix(')')?.rsplit_once(" (")?;
     Some((name, serde_json::from_value(kind.trim_end_matches(" channel").into()).ok()?))
 }

@@ -4,6 +4,7 @@ use serde::Deserialize;
 use serde::de::Error;
 use serde_json::{Map, Value};
 
+use super::create::with_kind;
 use super::format::{Channel, Privacy};
 use super::list::{List, Stop};
 use super::refer::{Thing, unmarked};
@@ -38,6 +39,12 @@ impl TryFrom<Map<String, Value>> for Tree {
         for (name, value) in fields {
             if name == PRIVATE {
                 branches.last_mut().ok_or_else(nothing)?.private = Some(serde_json::from_value(value)?);
+            } else if let Some(last) = branches.last_mut()
+                && with_kind(&name).is_some()
+                && value.as_array().is_some_and(Vec::is_empty)
+            {
+                // A model has closed the list before its voice channel.
+                last.channels.push(Channel::Name(name));
             } else {
                 branches.push(Branch { name, channels: serde_json::from_value(value)?, private: None });
             }
@@ -91,7 +98,8 @@ impl List<'_> {
         let (existing, private) = (self.section(name), private.as_ref());
         let is_key = KEYS.split(' ').any(|key| key == name) && existing.is_none_or(|it| it.category != *name);
         // `#gigs` is a channel, and `#1 Fans` need not be.
-        let is_channel = name.strip_prefix('#').is_some_and(|rest| !rest.starts_with(char::is_numeric));
+        let is_marked = name.strip_prefix('#').is_some_and(|rest| !rest.starts_with(char::is_numeric));
+        let is_channel = is_marked || with_kind(name).is_some();
         if is_channel && channels.is_empty() {
             self.add_channels(&[Channel::Name(name.clone())], None, private)
         } else if is_channel || is_key || name.trim().is_empty() {

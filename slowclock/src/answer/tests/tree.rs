@@ -23,6 +23,8 @@ fn a_short_form_means_the_same_as_its_long_one() {
         ),
         (json!([{"categories": ["A"], "channels": ["a"]}]), json!([long("A", json!(["a"]))])),
         (json!([{"A": [], "roles": ["R"]}, red]), json!([red, long("A", json!([]))])),
+        (json!([{"A": ["a"], "B (voice)": []}]), json!([long("A", json!(["a", "B (voice)"]))])),
+        (json!([{"B (voice)": []}]), json!([{"in": null, "channels": ["B (voice)"]}])),
         (json!([{"#a": []}]), json!([{"in": null, "channels": ["a"]}])),
         (json!([{"roles": ["A", "B"]}]), json!([{"role": "A"}, {"role": "B"}])),
         (
